@@ -1,0 +1,93 @@
+//! Reads bits.
+
+/// A position in a run of bits, least significant first.
+///
+/// Past the end it reads zeros, so that callers check the position once for each record and not for each field.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(bytes: &'a [u8], position: usize) -> Self {
+        Self { bytes, position }
+    }
+
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    pub fn seek(&mut self, position: usize) {
+        self.position = position;
+    }
+
+    pub fn align(&mut self) {
+        self.position = self.position.next_multiple_of(32);
+    }
+
+    /// Reads at most 32 bits.
+    #[inline(always)]
+    pub fn fixed(&mut self, width: u32) -> u64 {
+        let value = self.peek() & ((1 << width) - 1);
+        self.position += width as usize;
+        value
+    }
+
+    /// Reads a number in chunks of 2 to 32 bits, each with a top bit that says whether more follow.
+    #[inline(always)]
+    pub fn vbr(&mut self, width: u32) -> u64 {
+        let more = 1 << (width - 1);
+        let (mut value, mut shift) = (0, 0);
+        loop {
+            let chunk = self.fixed(width);
+            value |= (chunk & (more - 1)) << shift;
+            shift += width - 1;
+            if chunk & more == 0 {
+                return value;
+            }
+            if shift >= u64::BITS {
+                // No number is this long. Running off the end makes the caller's check fail.
+                self.position = self.bytes.len() * 8 + 1;
+                return 0;
+            }
+        }
+    }
+
+    /// `vbr(6)` without a branch on the number's length. Most of a shader is written this way.
+    #[inline(always)]
+    pub fn vbr6(&mut self) -> u64 {
+        const MORE: u64 = 0b100000_100000_100000_100000;
+        let bits = self.peek();
+        let stops = !bits & MORE;
+        if stops == 0 {
+            return self.vbr(6);
+        }
+        self.position += stops.trailing_zeros() as usize + 1;
+        let chunks = bits & (stops ^ (stops - 1));
+        chunks & 0x1f | chunks >> 1 & 0x3e0 | chunks >> 2 & 0x7c00 | chunks >> 3 & 0xf_8000
+    }
+
+    /// At least 57 of the next bits.
+    #[inline(always)]
+    fn peek(&self) -> u64 {
+        let start = self.position / 8;
+        let word = match self.bytes.get(start..start + 8) {
+            Some(word) => word.try_into().expect("the range is eight bytes long"),
+            None => last_word(self.bytes, start),
+        };
+        u64::from_le_bytes(word) >> (self.position % 8)
+    }
+}
+
+#[cold]
+fn last_word(bytes: &[u8], start: usize) -> [u8; 8] {
+    let rest = bytes.get(start..).unwrap_or_default();
+    let mut word = [0; 8];
+    word[..rest.len()].copy_from_slice(rest);
+    word
+}

@@ -1,0 +1,333 @@
+//! Reads blocks and records.
+
+use std::ops::Range;
+
+use super::abbrev::{self, Abbrev, Field, Tail};
+use super::{
+    Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, FIRST_ABBREV, MIN_ID_WIDTH, Record, SET_BLOCK_ID, UNABBREVIATED,
+};
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// A block that has been found but not read. Stepping over one costs nothing, because it states its length.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Block {
+    pub id: u32,
+    pub id_width: u32,
+    start: u32,
+    end: u32,
+}
+
+impl Block {
+    /// The bytes that follow the block's length word.
+    pub fn contents(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The bytes that the block takes, with the two words that usually introduce one.
+    pub fn size(&self) -> usize {
+        self.contents().len() + 8
+    }
+
+    /// Reads what follows an `ENTER_BLOCK`, and leaves the cursor after the block. It must end by bit `limit`.
+    pub(super) fn step_over(cursor: &mut Cursor, limit: usize) -> Result<Self> {
+        let at = cursor.position();
+        let (id, id_width) = (cursor.vbr(8), cursor.vbr(4));
+        cursor.align();
+        let length = cursor.fixed(32) * 4;
+        let start = cursor.position() / 8;
+        if start as u64 + length > limit as u64 / 8 {
+            return Err(damaged(at, "a block runs past the end of its data, which may be cut short"));
+        }
+        let (Ok(id), Ok(id_width @ MIN_ID_WIDTH..=32)) = (id.try_into(), id_width.try_into()) else {
+            return Err(damaged(at, "a block has an impossible header"));
+        };
+        let end = start + length as usize;
+        cursor.seek(end * 8);
+        Ok(Self { id, id_width, start: start as u32, end: end as u32 })
+    }
+}
+
+/// The abbreviations that BLOCKINFO gives to every block of each ID.
+#[derive(Default)]
+pub(crate) struct BlockInfo([Vec<Abbrev>; 32]);
+
+impl BlockInfo {
+    pub const EMPTY: &Self = &Self([const { Vec::new() }; 32]);
+
+    pub fn read(bytes: &[u8], block: Block) -> Result<Self> {
+        let mut info = Self::default();
+        let mut reader = Reader::new(bytes, block, Self::EMPTY);
+        let mut record = Record::default();
+        let mut served = None;
+        while let Some(entry) = reader.next(&mut record)? {
+            match (entry, served) {
+                (Entry::Record, _) if record.code == SET_BLOCK_ID => served = Some(record.operand(0)),
+                // The other records only name things for dump tools.
+                (Entry::Record, _) => {}
+                (Entry::Abbrev, Some(id)) => {
+                    // A higher ID is no block of LLVM's, so nothing will ever be read with its abbreviations.
+                    let abbrev = reader.scope.defined.pop();
+                    if let Some(abbrevs) = usize::try_from(id).ok().and_then(|id| info.0.get_mut(id)) {
+                        abbrevs.extend(abbrev);
+                        limits::ABBREVIATIONS.check(abbrevs.len())?;
+                    }
+                }
+                _ => return Err(damaged(reader.entry_start, "BLOCKINFO is out of order")),
+            }
+        }
+        Ok(info)
+    }
+
+    pub fn of(&self, block_id: u32) -> &[Abbrev] {
+        self.0.get(block_id as usize).map_or(&[], Vec::as_slice)
+    }
+}
+
+/// A block with the abbreviations that it defines itself: enough to read any of its records again.
+pub(crate) struct Scope {
+    pub block: Block,
+    defined: Vec<Abbrev>,
+}
+
+impl Scope {
+    /// Reads the record that starts at bit `position`, and returns its length in bits.
+    pub fn read<'a>(
+        &self,
+        bytes: &'a [u8],
+        info: &BlockInfo,
+        position: usize,
+        record: &mut Record<'a>,
+    ) -> Result<usize> {
+        let mut cursor = Cursor::new(bytes, position);
+        let id = cursor.fixed(self.block.id_width) as u32;
+        self.decode(id, info.of(self.block.id), &mut cursor, record)?;
+        Ok(cursor.position() - position)
+    }
+
+    #[inline(always)]
+    fn abbrev<'s>(&'s self, inherited: &'s [Abbrev], index: u32) -> Option<&'s Abbrev> {
+        inherited.get(index as usize).or_else(|| self.defined.get(index as usize - inherited.len()))
+    }
+
+    #[inline(always)]
+    fn decode<'a>(
+        &self,
+        id: u32,
+        inherited: &[Abbrev],
+        cursor: &mut Cursor<'a>,
+        record: &mut Record<'a>,
+    ) -> Result<()> {
+        let at = cursor.position();
+        record.operands.clear();
+        record.blob = None;
+        let code = if id == UNABBREVIATED {
+            record.abbrev = None;
+            let code = cursor.vbr6();
+            self.read_array(cursor, &mut record.operands, 6, Cursor::vbr6)?;
+            code
+        } else {
+            let index = id.wrapping_sub(FIRST_ABBREV);
+            let abbrev = self.abbrev(inherited, index).ok_or_else(|| damaged(at, "an abbreviation is not defined"))?;
+            record.abbrev = Some(index);
+            let code = read_field(cursor, abbrev.code);
+            for &field in &abbrev.fields {
+                record.operands.push(read_field(cursor, field));
+            }
+            match abbrev.tail {
+                Tail::None => {}
+                Tail::Array(element) => {
+                    self.read_array(cursor, &mut record.operands, 1, |cursor| read_field(cursor, element))?
+                }
+                Tail::Blob => record.blob = Some(self.read_blob(cursor)?),
+            }
+            code
+        };
+        if cursor.position() > self.end() {
+            return Err(damaged(at, "a record runs past the end of its block"));
+        }
+        record.code = code.try_into().map_err(|_| damaged(at, "a record has an impossible code"))?;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn read_array<'a>(
+        &self,
+        cursor: &mut Cursor<'a>,
+        operands: &mut Vec<u64>,
+        least_bits: u64,
+        read: impl Fn(&mut Cursor<'a>) -> u64,
+    ) -> Result<()> {
+        let length = limits::OPERANDS.check(self.read_length(cursor, least_bits)?)?;
+        // A copy, so that the position stays in a register while operands are stored.
+        let mut local = *cursor;
+        operands.extend((0..length).map(|_| read(&mut local)));
+        *cursor = local;
+        Ok(())
+    }
+
+    fn read_blob<'a>(&self, cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
+        let length = self.read_length(cursor, 8)? as usize;
+        cursor.align();
+        let start = cursor.position() / 8;
+        cursor.seek((start + length) * 8);
+        cursor.align();
+        cursor.bytes().get(start..start + length).ok_or_else(|| damaged(start * 8, "a blob is cut short"))
+    }
+
+    /// Reads a count of things that take at least `least_bits` each, and believes it only if they can fit.
+    #[inline(always)]
+    fn read_length(&self, cursor: &mut Cursor, least_bits: u64) -> Result<u64> {
+        let at = cursor.position();
+        let length = cursor.vbr6();
+        if length.saturating_mul(least_bits) > self.end().saturating_sub(at) as u64 {
+            return Err(damaged(at, "a record claims more operands than its block can hold"));
+        }
+        Ok(length)
+    }
+
+    #[inline(always)]
+    fn end(&self) -> usize {
+        self.block.end as usize * 8
+    }
+}
+
+/// What a [`Reader`] came to.
+pub(crate) enum Entry {
+    /// A record, now in the caller's buffer.
+    Record,
+    /// A definition, now [`Reader::last_abbrev`].
+    Abbrev,
+    /// A nested block, which the reader has stepped over.
+    Block(Block),
+}
+
+/// Goes through the entries of one block.
+pub(crate) struct Reader<'a, 'i> {
+    cursor: Cursor<'a>,
+    scope: Scope,
+    inherited: &'i [Abbrev],
+    entry_start: usize,
+}
+
+impl<'a, 'i> Reader<'a, 'i> {
+    pub fn new(bytes: &'a [u8], block: Block, info: &'i BlockInfo) -> Self {
+        let start = block.start as usize * 8;
+        let scope = Scope { block, defined: Vec::new() };
+        Self { cursor: Cursor::new(bytes, start), scope, inherited: info.of(block.id), entry_start: start }
+    }
+
+    /// The next entry, or `None` at the end of the block.
+    #[inline(always)]
+    pub fn next(&mut self, record: &mut Record<'a>) -> Result<Option<Entry>> {
+        let mut cursor = self.cursor;
+        self.entry_start = cursor.position();
+        let id = cursor.fixed(self.scope.block.id_width) as u32;
+        if id < UNABBREVIATED {
+            self.cursor = cursor;
+            return self.structure(id);
+        }
+        self.scope.decode(id, self.inherited, &mut cursor, record)?;
+        self.cursor = cursor;
+        Ok(Some(Entry::Record))
+    }
+
+    /// The bit at which the last entry started.
+    pub fn entry_start(&self) -> usize {
+        self.entry_start
+    }
+
+    pub fn last_abbrev(&self) -> &Abbrev {
+        self.scope.defined.last().expect("only asked for after a definition")
+    }
+
+    /// The abbreviation that `record` was read with, and its index.
+    #[inline(always)]
+    pub fn abbrev_of(&self, record: &Record) -> Option<(u32, &Abbrev)> {
+        let index = record.abbrev?;
+        Some((index, self.scope.abbrev(self.inherited, index)?))
+    }
+
+    pub fn into_scope(self) -> Scope {
+        self.scope
+    }
+
+    fn structure(&mut self, id: u32) -> Result<Option<Entry>> {
+        match id {
+            END_BLOCK => {
+                self.cursor.align();
+                if self.cursor.position() != self.scope.end() {
+                    return Err(damaged(self.entry_start, "a block does not end where its header says"));
+                }
+                Ok(None)
+            }
+            ENTER_BLOCK => Ok(Some(Entry::Block(Block::step_over(&mut self.cursor, self.scope.end())?))),
+            _ => {
+                debug_assert_eq!(id, DEFINE_ABBREV);
+                let entries = limits::ABBREVIATION_FIELDS.check(self.cursor.vbr(5))?;
+                let abbrev =
+                    read_abbrev(&mut self.cursor, entries).filter(|_| self.cursor.position() <= self.scope.end());
+                self.scope
+                    .defined
+                    .push(abbrev.ok_or_else(|| damaged(self.entry_start, "an abbreviation is ill-formed"))?);
+                limits::ABBREVIATIONS.check(self.scope.defined.len())?;
+                Ok(Some(Entry::Abbrev))
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn read_field(cursor: &mut Cursor, field: Field) -> u64 {
+    match field {
+        Field::Literal(value) => value,
+        Field::Fixed(width) => cursor.fixed(width.into()),
+        Field::Vbr(6) => cursor.vbr6(),
+        Field::Vbr(0) => 0,
+        Field::Vbr(width) => cursor.vbr(width.into()),
+        Field::Char6 => abbrev::CHAR6[cursor.fixed(6) as usize].into(),
+    }
+}
+
+fn read_abbrev(cursor: &mut Cursor, entries: usize) -> Option<Abbrev> {
+    let scalar = |cursor: &mut Cursor| read_encoding(cursor)?.ok();
+    let after_code = entries.checked_sub(1)?;
+    let mut abbrev = Abbrev { code: scalar(cursor)?, fields: Vec::with_capacity(after_code), tail: Tail::None };
+    for left in (1..=after_code).rev() {
+        abbrev.tail = match (read_encoding(cursor)?, left) {
+            (Ok(field), _) => {
+                abbrev.fields.push(field);
+                continue;
+            }
+            (Err(abbrev::BLOB), 1) => Tail::Blob,
+            (Err(abbrev::ARRAY), 2) => match scalar(cursor)? {
+                // Elements that take no bits would let a few bytes claim any number of them.
+                Field::Literal(_) | Field::Fixed(0) | Field::Vbr(0) => return None,
+                element => Tail::Array(element),
+            },
+            _ => return None,
+        };
+        break;
+    }
+    Some(abbrev)
+}
+
+/// One entry of a definition: a field, or else the number of another encoding.
+fn read_encoding(cursor: &mut Cursor) -> Option<Result<Field, u64>> {
+    if cursor.fixed(1) == 1 {
+        return Some(Ok(Field::Literal(cursor.vbr(8))));
+    }
+    let encoding = cursor.fixed(3);
+    let mut width = || u8::try_from(cursor.vbr(5)).ok().filter(|&width| width <= 32);
+    Some(match encoding {
+        abbrev::FIXED => Ok(Field::Fixed(width()?)),
+        abbrev::VBR => Ok(Field::Vbr(width().filter(|&width| width != 1)?)),
+        abbrev::CHAR => Ok(Field::Char6),
+        other => Err(other),
+    })
+}
+
+#[cold]
+pub(super) fn damaged(bit: usize, what: &str) -> Error {
+    Error::malformed(format!("damaged bitcode at byte {}: {what}", bit / 8))
+}

@@ -1,0 +1,187 @@
+//! The command line. Help, completions and the man page all come from this one definition.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueHint};
+use dxtrim::{Options, Strip};
+
+const EXAMPLES: &str = "\
+Examples:
+  dxtrim shader.dxil -o out.dxil
+  dxtrim rt.dxil --exports camera,'wood*' -o pc.dxil
+  dxtrim shaders/ --out-dir ship/ --strip reflection,debug --compact
+  dxtrim shaders/ --check
+  dxtrim why WoodMap rt.dxil
+  dxtrim size rt.dxil
+
+@FILE stands for the arguments in FILE.
+Exit status: 0 done, 1 --check found something to trim, 2 any error.";
+
+/// Removes dead code from DXIL shaders and LLVM bitcode, and shrinks the rest
+#[derive(Parser)]
+#[command(
+    name = "dxtrim",
+    version,
+    after_help = EXAMPLES,
+    override_usage = "dxtrim [OPTIONS] <INPUT>... <DESTINATION>\n       dxtrim <COMMAND>",
+    arg_required_else_help = true,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    disable_help_subcommand = true,
+    max_term_width = 100
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub trim: TrimArguments,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show a shortest chain from a root to a symbol
+    #[command(after_help = "Examples:\n  dxtrim why WoodMap rt.dxil\n  dxtrim why 'Sky*' rt.dxil --exports camera")]
+    Why(WhyArguments),
+    /// Show where the bytes are, and what each option would save
+    #[command(after_help = "Examples:\n  dxtrim size rt.dxil\n  dxtrim size shaders/ --json")]
+    Size(SizeArguments),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+}
+
+#[derive(Args)]
+pub struct TrimArguments {
+    /// Shaders, bitcode, or folders of them; - is standard input
+    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    pub destination: Destination,
+    #[command(flatten)]
+    pub roots: Roots,
+
+    /// Leave out: reflection, debug, debug-name, root-signature, private (or their FourCCs), names
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
+    pub strip: Vec<Strip>,
+    /// Re-encode with abbreviations fitted to each module
+    #[arg(long, help_heading = "Output")]
+    pub compact: bool,
+    /// Sign containers, whatever their digest; does not validate
+    #[arg(long, help_heading = "Output")]
+    pub sign: bool,
+    /// Leave the HASH part as it is
+    #[arg(long, help_heading = "Output")]
+    pub keep_hash: bool,
+
+    /// Print one JSON report on standard output
+    #[arg(long, help_heading = "Options")]
+    pub json: bool,
+    /// List each file and each removal
+    #[arg(short, long, help_heading = "Options")]
+    pub verbose: bool,
+    /// Print only errors
+    #[arg(short, long, conflicts_with = "verbose", help_heading = "Options")]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+#[command(next_help_heading = "Destination (exactly one)")]
+pub struct Destination {
+    /// Write the one input here; - is standard output
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub output: Option<PathBuf>,
+    /// Write the shaders, and only those, here, mirroring folders
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub out_dir: Option<PathBuf>,
+    /// Replace each input that changes
+    #[arg(long)]
+    pub in_place: bool,
+    /// Write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Write nothing, and exit with 1 if any input would change
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Roots")]
+pub struct Roots {
+    /// Only these entries and exports are roots: names, globs or hit groups, with , or ; between
+    #[arg(long, value_name = "LIST")]
+    exports: Vec<String>,
+    /// Exports that are not shader entries are not roots
+    #[arg(long)]
+    shaders_only: bool,
+    /// Further roots, named the same way
+    #[arg(long, value_name = "LIST")]
+    keep: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options")]
+pub struct Threads {
+    /// Use this many threads [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+}
+
+#[derive(Args)]
+pub struct WhyArguments {
+    /// A name, a glob or a hit group, or a list of them
+    pub name: String,
+    /// A shader or bitcode; - is standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub roots: Roots,
+}
+
+#[derive(Args)]
+pub struct SizeArguments {
+    /// Shaders, bitcode, or folders of them; - is standard input
+    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// List every row, not just the largest
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten)]
+    pub roots: Roots,
+}
+
+impl Roots {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.exports.clone_from(&self.exports);
+        options.shaders_only = self.shaders_only;
+        options.keep.clone_from(&self.keep);
+        options
+    }
+}
+
+impl TrimArguments {
+    pub fn options(&self) -> Options {
+        let mut options = self.roots.options();
+        options.strip.clone_from(&self.strip);
+        options.compact = self.compact;
+        options.sign = self.sign;
+        options.keep_hash = self.keep_hash;
+        options
+    }
+}

@@ -1,0 +1,155 @@
+//! Every JSON report. `docs/json.md` describes the fields, which users' programs rely on.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result};
+use dxtrim::{Explanation, PartSize, Savings, Share, Sizes, Symbol, SymbolKind};
+use serde_json::{Map, Value, json};
+
+use super::demangle::readable;
+use super::source::Source;
+use super::summary::Totals;
+use super::terminal;
+use super::trim::Done;
+
+/// A report over many files. It is written as they finish, so that it need not fit in memory.
+pub struct FileList {
+    out: Box<dyn Write>,
+    separator: &'static str,
+}
+
+impl FileList {
+    pub fn begin() -> Result<Self> {
+        let mut out = terminal::bytes_out();
+        out.write_all(b"{\"files\":[")?;
+        Ok(Self { out: Box::new(out), separator: "" })
+    }
+
+    pub fn add(&mut self, file: &Value) -> Result<()> {
+        Ok(write!(self.out, "{}\n{file}", std::mem::replace(&mut self.separator, ","))?)
+    }
+
+    /// `error` is one that stopped the whole run.
+    pub fn end(mut self, total: Value, error: Option<&Error>) -> Result<()> {
+        writeln!(self.out, "\n],\n\"total\":{total},\n\"error\":{}}}", message(error))?;
+        Ok(self.out.flush()?)
+    }
+}
+
+pub fn trimmed_file(source: &Source, output: Option<PathBuf>, result: &Result<Done>) -> Value {
+    let Done { size_before, report } = match result {
+        Ok(done) => done,
+        Err(error) => return failed_file(source, error),
+    };
+    let names = |symbols: &[Symbol], kind: Option<SymbolKind>| -> Value {
+        symbols
+            .iter()
+            .filter(|symbol| kind.is_none_or(|kind| symbol.kind == kind))
+            .map(|symbol| symbol.name.as_str())
+            .collect()
+    };
+    let hex = |hash: Option<[u8; 16]>| hash.map(|hash| format!("{:032x}", u128::from_be_bytes(hash)));
+    json!({
+        "input": path(&source.path),
+        "output": output.as_deref().map(path),
+        "changed": report.changed,
+        "size_before": size_before,
+        "size_after": *size_before as i64 - report.savings.total(),
+        "saved": savings(report.savings),
+        "removed": by_kind(|kind| names(&report.removed, Some(kind))),
+        "made_internal": names(&report.made_internal, None),
+        "stripped": report.stripped.iter().map(|strip| strip.label()).collect::<Value>(),
+        "old_hash": hex(report.old_hash),
+        "new_hash": hex(report.new_hash),
+        "warnings": report.warnings,
+        "notes": report.notes,
+        "error": null,
+    })
+}
+
+pub fn trim_totals(totals: &Totals) -> Value {
+    json!({
+        "files": totals.files + totals.failed,
+        "changed": totals.changed,
+        "failed": totals.failed,
+        "skipped": totals.skipped,
+        "size_before": totals.size_before,
+        "size_after": totals.size_after(),
+        "saved": savings(totals.savings),
+        "removed": by_kind(|kind| totals.removed.get(&kind).copied().unwrap_or(0).into()),
+    })
+}
+
+pub fn measured_file(source: &Source, result: &Result<Sizes>) -> Value {
+    let sizes = match result {
+        Ok(sizes) => sizes,
+        Err(error) => return failed_file(source, error),
+    };
+    let exports =
+        sizes.exports.iter().map(|export| json!({ "name": export.name, "own": export.own, "frees": export.frees }));
+    json!({
+        "input": path(&source.path),
+        "size": sizes.total,
+        "parts": parts(&sizes.parts),
+        "functions": shares(&sizes.functions),
+        "exports": exports.collect::<Value>(),
+        "would_save": predictions(sizes),
+        "error": null,
+    })
+}
+
+pub fn size_totals(sum: &Sizes, files: usize, failed: usize) -> Value {
+    json!({ "files": files + failed, "failed": failed, "size": sum.total, "parts": parts(&sum.parts), "would_save": predictions(sum) })
+}
+
+pub fn explanations(source: &Source, result: &Result<Vec<Explanation>>) -> Value {
+    let symbol = |symbol: &Symbol| json!({ "name": symbol.name, "demangled": readable(&symbol.name), "kind": symbol.kind.label() });
+    let explain = |explained: &Explanation| {
+        let mut entry = symbol(&explained.symbol);
+        entry["live"] = (!explained.chain.is_empty()).into();
+        let step = |step: &dxtrim::Step| {
+            let mut entry = symbol(&step.symbol);
+            entry["reason"] = step.reason.label().into();
+            entry
+        };
+        entry["chain"] = explained.chain.iter().map(step).collect();
+        entry
+    };
+    let symbols: Value = result.iter().flatten().map(explain).collect();
+    json!({ "input": path(&source.path), "symbols": symbols, "error": message(result.as_ref().err()) })
+}
+
+fn failed_file(source: &Source, error: &Error) -> Value {
+    json!({ "input": path(&source.path), "error": message(Some(error)) })
+}
+
+fn message(error: Option<&Error>) -> Value {
+    error.map(|error| format!("{error:#}")).into()
+}
+
+fn path(path: &Path) -> Value {
+    path.to_string_lossy().into()
+}
+
+fn savings(savings: Savings) -> Value {
+    json!({ "trimming": savings.trimming, "stripping": savings.stripping, "compacting": savings.compacting })
+}
+
+fn by_kind(value: impl Fn(SymbolKind) -> Value) -> Map<String, Value> {
+    SymbolKind::ALL.iter().map(|&kind| (kind.label().to_owned(), value(kind))).collect()
+}
+
+fn shares(shares: &[Share]) -> Value {
+    shares.iter().map(|share| json!({ "name": share.name, "size": share.bytes })).collect()
+}
+
+fn parts(parts: &[PartSize]) -> Value {
+    parts.iter().map(|part| json!({ "name": part.name, "size": part.bytes, "blocks": shares(&part.blocks) })).collect()
+}
+
+fn predictions(sizes: &Sizes) -> Value {
+    let strip: Map<String, Value> =
+        sizes.strip_saves.iter().map(|&(strip, bytes)| (strip.label().to_owned(), bytes.into())).collect();
+    json!({ "trim": sizes.trim_saves, "strip": strip, "compact": sizes.compact_saves, "together": sizes.together_save })
+}

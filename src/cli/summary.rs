@@ -1,0 +1,187 @@
+//! Tells a person what a trim did.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use dxtrim::{Report, Savings, Strip, Symbol, SymbolKind};
+
+use super::args::TrimArguments;
+use super::demangle::readable;
+use super::source::Source;
+use super::terminal::{self, ACCENT, CAUTION, FAINT, GOOD, STRONG, counted, number, percent, say};
+use super::trim::Done;
+
+/// How many files get the same warning or note before the rest are only counted.
+const REPEATS_SHOWN: usize = 10;
+/// Below this percentage saved, the summary says what else would help.
+const LITTLE: f64 = 10.0;
+
+/// The sums over some inputs.
+#[derive(Default)]
+pub struct Totals {
+    /// The shaders that were read, and of those, the ones that changed.
+    pub files: usize,
+    pub changed: usize,
+    pub failed: usize,
+    /// The files in folders that are no shaders.
+    pub skipped: usize,
+    pub size_before: i64,
+    pub savings: Savings,
+    pub removed: BTreeMap<SymbolKind, usize>,
+    made_internal: usize,
+    stripped: Vec<Strip>,
+    reflection_size: usize,
+}
+
+impl Totals {
+    pub fn add(&mut self, result: &Result<Option<Done>>) {
+        match result {
+            Ok(Some(done)) => self.add_done(done),
+            Ok(None) => self.skipped += 1,
+            Err(_) => self.failed += 1,
+        }
+    }
+
+    fn add_done(&mut self, Done { size_before, report }: &Done) {
+        self.files += 1;
+        self.changed += usize::from(report.changed);
+        self.size_before += *size_before as i64;
+        self.savings += report.savings;
+        report.removed.iter().for_each(|symbol| *self.removed.entry(symbol.kind).or_default() += 1);
+        self.made_internal += report.made_internal.len();
+        self.stripped = Strip::ALL
+            .iter()
+            .copied()
+            .filter(|strip| self.stripped.contains(strip) || report.stripped.contains(strip))
+            .collect();
+        self.reflection_size += report.reflection_size;
+    }
+
+    pub fn size_after(&self) -> i64 {
+        self.size_before - self.savings.total()
+    }
+
+    /// What trimming did, in words. Empty if it did nothing.
+    fn trimming(&self) -> String {
+        let removed: Vec<String> = self.removed.iter().map(|(kind, &count)| counted(count, kind.label())).collect();
+        match (removed.is_empty(), self.made_internal) {
+            (true, 0) => String::new(),
+            (true, count) => format!("{} made internal", counted(count, "symbol")),
+            (false, _) => format!("{} removed", removed.join(", ")),
+        }
+    }
+}
+
+pub struct Narrator<'a> {
+    arguments: &'a TrimArguments,
+    is_single: bool,
+    /// How often each warning and note has come up.
+    said: BTreeMap<String, usize>,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(arguments: &'a TrimArguments, is_single: bool) -> Self {
+        Self { arguments, is_single, said: BTreeMap::new() }
+    }
+
+    pub fn file(&mut self, source: &Source, result: &Result<Done>) {
+        let label = source.label();
+        let done = match result {
+            Ok(_) if self.arguments.quiet => return,
+            Ok(done) => done,
+            Err(error) => return terminal::error(format_args!("{label}: {error:#}")),
+        };
+        let warnings = done.report.warnings.iter().map(|text| (format!("{CAUTION}warning:{CAUTION:#}"), text));
+        for (kind, text) in
+            warnings.chain(done.report.notes.iter().map(|text| (format!("{ACCENT}note:{ACCENT:#}"), text)))
+        {
+            let count = self.said.entry(text.clone()).or_default();
+            *count += usize::from(!self.arguments.verbose);
+            if *count <= REPEATS_SHOWN {
+                say(format_args!("{kind} {label}: {text}"));
+            }
+        }
+        if self.is_single || self.arguments.verbose || self.arguments.destination.check && done.report.changed {
+            let mut totals = Totals::default();
+            totals.add_done(done);
+            self.summarize(&label, &totals, self.is_single);
+        }
+        if self.arguments.verbose {
+            list_symbols(&done.report);
+        }
+    }
+
+    pub fn finish(&self, totals: &Totals) {
+        if self.arguments.quiet {
+            return;
+        }
+        for (text, count) in self.said.iter().filter(|&(_, &count)| count > REPEATS_SHOWN) {
+            say(format_args!("{ACCENT}note:{ACCENT:#} and in {}: {text}", counted(count - REPEATS_SHOWN, "more file")));
+        }
+        if !self.is_single {
+            let verb = if self.arguments.destination.writes() { "changed" } else { "would change" };
+            let others = [(totals.changed, verb), (totals.failed, "failed"), (totals.skipped, "other files skipped")];
+            let others = others
+                .iter()
+                .filter(|(count, _)| *count > 0)
+                .map(|(count, what)| format!(", {} {what}", number(*count)));
+            let label = format!("{}{}", counted(totals.files + totals.failed, "shader"), others.collect::<String>());
+            self.summarize(&label.replace(" 1 other files", " 1 other file"), totals, true);
+        }
+        self.hint(totals);
+    }
+
+    fn summarize(&self, label: &str, totals: &Totals, with_causes: bool) {
+        let (before, saved) = (totals.size_before, totals.savings);
+        if totals.changed == 0 {
+            return say(format_args!("{STRONG}{label}{STRONG:#}: nothing to trim in {} bytes", number(before)));
+        }
+        let change = percent(-saved.total(), before);
+        let sizes = format!(
+            "{STRONG}{label}{STRONG:#}: {} -> {} bytes {GOOD}({change:+.1}%){GOOD:#}",
+            number(before),
+            number(totals.size_after())
+        );
+        let trimming = totals.trimming();
+        if !with_causes || saved.total() == saved.trimming {
+            return say(format_args!("{sizes}{}{trimming}", if trimming.is_empty() { "" } else { ", " }));
+        }
+        say(sizes);
+        let stripped: Vec<&str> = totals.stripped.iter().map(|strip| strip.label()).collect();
+        let causes = [
+            ("trimming", saved.trimming, trimming),
+            ("stripping", saved.stripping, stripped.join(", ")),
+            ("compacting", saved.compacting, String::new()),
+        ];
+        let width = number(before).len();
+        for (cause, bytes, detail) in causes.iter().filter(|(_, bytes, detail)| *bytes != 0 || !detail.is_empty()) {
+            say(format!("  {cause:<10}  {:>width$}  {detail}", number(*bytes)).trim_end());
+        }
+    }
+
+    fn hint(&self, totals: &Totals) {
+        if totals.files == 0
+            || self.arguments.destination.check
+            || percent(totals.savings.total(), totals.size_before) >= LITTLE
+        {
+            return;
+        }
+        let reflection = (totals.reflection_size > 0)
+            .then(|| format!("--strip reflection would save {} bytes", number(totals.reflection_size)));
+        let compact = (!self.arguments.compact).then(|| "--compact would shrink the bitcode".to_owned());
+        for hint in reflection.into_iter().chain(compact) {
+            say(format_args!("{ACCENT}hint:{ACCENT:#} {hint}"));
+        }
+    }
+}
+
+fn list_symbols(report: &Report) {
+    let line = |what: &str, Symbol { kind, name, .. }: &Symbol| {
+        let plain = readable(name);
+        let mangled =
+            if plain == *name || name.is_empty() { String::new() } else { format!("  {FAINT}{name}{FAINT:#}") };
+        say(format_args!("  {what:<8} {:<11} {plain}{mangled}", kind.label()));
+    };
+    report.removed.iter().for_each(|symbol| line("removed", symbol));
+    report.made_internal.iter().for_each(|symbol| line("internal", symbol));
+}

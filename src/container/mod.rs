@@ -1,0 +1,159 @@
+//! The DXContainer: its parts, its digest, and the encodings of the parts that dxtrim changes.
+
+mod digest;
+mod program;
+pub(crate) mod rdat;
+
+use std::borrow::Cow;
+
+use byteorder::{ByteOrder, LE};
+pub(crate) use digest::Signing;
+pub(crate) use program::Program;
+
+use crate::error::{Error, Result};
+use crate::{limits, text};
+
+const MAGIC: &[u8] = b"DXBC";
+const DIGEST: std::ops::Range<usize> = 4..20;
+const TOTAL_SIZE_FIELD: usize = 24;
+const PART_COUNT_FIELD: usize = 28;
+const HEADER_SIZE: usize = 32;
+const PART_HEADER_SIZE: usize = 8;
+
+/// A part's FourCC.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Tag(pub [u8; 4]);
+
+impl Tag {
+    pub const PROGRAM: Self = Self(*b"DXIL");
+    pub const REFLECTION: Self = Self(*b"STAT");
+    pub const DEBUG: Self = Self(*b"ILDB");
+    pub const DEBUG_NAME: Self = Self(*b"ILDN");
+    pub const ROOT_SIGNATURE: Self = Self(*b"RTS0");
+    pub const PRIVATE: Self = Self(*b"PRIV");
+    pub const RUNTIME_DATA: Self = Self(*b"RDAT");
+    pub const FEATURES: Self = Self(*b"SFI0");
+    pub const PIPELINE_STATE: Self = Self(*b"PSV0");
+    pub const HASH: Self = Self(*b"HASH");
+    pub const SOURCES: Self = Self(*b"SRCI");
+    pub const PDB_INFO: Self = Self(*b"PDBI");
+
+    /// The parts that describe the program, and so have to be changed with it.
+    const DEPENDENT: [Self; 7] = [
+        Self::PROGRAM,
+        Self::REFLECTION,
+        Self::DEBUG,
+        Self::RUNTIME_DATA,
+        Self::FEATURES,
+        Self::PIPELINE_STATE,
+        Self::HASH,
+    ];
+}
+
+impl std::fmt::Display for Tag {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&text::printable(&self.0))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    pub tag: Tag,
+    pub data: &'a [u8],
+}
+
+impl Part<'_> {
+    /// The bytes that the part adds to its container: its offset, its header and its data.
+    pub fn size(&self) -> usize {
+        size_of::<u32>() + PART_HEADER_SIZE + self.data.len()
+    }
+}
+
+/// A part's new data, in pieces so that a module is not copied just to put a header before it.
+pub(crate) type Pieces<'a> = Vec<Cow<'a, [u8]>>;
+
+pub(crate) struct Container<'a> {
+    /// As much of the file as the header's size covers.
+    bytes: &'a [u8],
+    /// Whatever the file has after that.
+    tail: &'a [u8],
+    pub parts: Vec<Part<'a>>,
+}
+
+impl<'a> Container<'a> {
+    pub fn starts(bytes: &[u8]) -> bool {
+        bytes.starts_with(MAGIC)
+    }
+
+    pub fn open(file: &'a [u8]) -> Result<Self> {
+        let damaged = |what: &str| Error::malformed(format!("damaged container: {what}"));
+        let header = file.get(..HEADER_SIZE).ok_or_else(|| damaged("the header is cut short"))?;
+        let size = LE::read_u32(&header[TOTAL_SIZE_FIELD..]) as usize;
+        let (bytes, tail) = file
+            .split_at_checked(size)
+            .ok_or_else(|| damaged(&format!("it is cut short, at {} of {size} bytes", file.len())))?;
+        let count = limits::CONTAINER_PARTS.check(LE::read_u32(&header[PART_COUNT_FIELD..]))?;
+        let offsets =
+            bytes.get(HEADER_SIZE..HEADER_SIZE + 4 * count).ok_or_else(|| damaged("the part table is cut short"))?;
+
+        let part_at = |offset: &[u8]| {
+            let (header, rest) = bytes.get(LE::read_u32(offset) as usize..)?.split_at_checked(PART_HEADER_SIZE)?;
+            Some(Part { tag: Tag(*header.first_chunk()?), data: rest.get(..LE::read_u32(&header[4..]) as usize)? })
+        };
+        let parts: Option<Vec<Part>> = offsets.chunks(4).map(part_at).collect();
+        let parts = parts.ok_or_else(|| damaged("a part runs past the end"))?;
+        if parts.iter().map(|part| part.size() as u64).sum::<u64>() > (size - HEADER_SIZE) as u64 {
+            return Err(damaged("its parts overlap"));
+        }
+        let is_repeated = |tag: &&Tag| parts.iter().filter(|part| part.tag == **tag).count() > 1;
+        if let Some(tag) = Tag::DEPENDENT.iter().find(is_repeated) {
+            return Err(damaged(&format!("it has more than one {tag} part")));
+        }
+        Ok(Self { bytes, tail, parts })
+    }
+
+    pub fn part(&self, tag: Tag) -> Option<&'a [u8]> {
+        self.parts.iter().find(|part| part.tag == tag).map(|part| part.data)
+    }
+
+    /// How the container is signed, or `None` if its digest is wrong.
+    pub fn signing(&self) -> Option<Signing> {
+        Signing::detect(&self.bytes[DIGEST], &self.bytes[DIGEST.end..])
+    }
+
+    /// The program's identity, from the HASH part.
+    pub fn hash(&self) -> Option<[u8; 16]> {
+        self.part(Tag::HASH)?.get(4..)?.try_into().ok()
+    }
+
+    /// A container like this one, with other parts. Nothing is padded: older validators compare unpadded parts.
+    pub fn rebuild(&self, parts: &[(Tag, Pieces)], signing: Signing) -> Vec<u8> {
+        let data_size = |pieces: &Pieces| pieces.iter().map(|piece| piece.len()).sum::<usize>();
+        let mut offset = HEADER_SIZE + 4 * parts.len();
+        let size = offset + parts.iter().map(|(_, pieces)| PART_HEADER_SIZE + data_size(pieces)).sum::<usize>();
+
+        let mut file = Vec::with_capacity(size + self.tail.len());
+        file.extend(&self.bytes[..HEADER_SIZE]);
+        LE::write_u32(&mut file[TOTAL_SIZE_FIELD..], size as u32);
+        LE::write_u32(&mut file[PART_COUNT_FIELD..], parts.len() as u32);
+        for (_, pieces) in parts {
+            file.extend((offset as u32).to_le_bytes());
+            offset += PART_HEADER_SIZE + data_size(pieces);
+        }
+        for (tag, pieces) in parts {
+            file.extend(tag.0);
+            file.extend((data_size(pieces) as u32).to_le_bytes());
+            pieces.iter().for_each(|piece| file.extend_from_slice(piece));
+        }
+        let digest = signing.digest(&file[DIGEST.end..]);
+        file[DIGEST].copy_from_slice(&digest);
+        file.extend(self.tail);
+        file
+    }
+}
+
+/// A HASH part that names `bitcode`: no flags, and its MD5.
+pub(crate) fn hash_part(bitcode: &[u8]) -> Vec<u8> {
+    use md5::Digest;
+    [&[0; 4], md5::Md5::digest(bitcode).as_slice()].concat()
+}

@@ -1,0 +1,55 @@
+//! A program part (DXIL, STAT or ILDB): a short header, then bitcode.
+
+use std::borrow::Cow;
+
+use byteorder::{ByteOrder, LE};
+
+use super::Pieces;
+use crate::error::{Error, Result};
+
+const WORDS_FIELD: usize = 4;
+const MAGIC_FIELD: usize = 8;
+/// Counts from the magic number.
+const OFFSET_FIELD: usize = 16;
+const SIZE_FIELD: usize = 20;
+const HEADER_SIZE: usize = 24;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Program<'a> {
+    header: &'a [u8],
+    pub bitcode: &'a [u8],
+    /// What the part has after the bitcode and its padding.
+    tail: &'a [u8],
+}
+
+impl<'a> Program<'a> {
+    pub fn starts(bytes: &[u8]) -> bool {
+        // Text can spell the magic number too, but not a small offset after it.
+        let header = bytes.get(MAGIC_FIELD..HEADER_SIZE);
+        header.is_some_and(|header| header.starts_with(b"DXIL") && bytes[OFFSET_FIELD + 2..SIZE_FIELD] == [0, 0])
+    }
+
+    pub fn open(part: &'a [u8]) -> Result<Self> {
+        let read = || {
+            let fields = part.get(..HEADER_SIZE).filter(|_| Self::starts(part))?;
+            let start = MAGIC_FIELD + LE::read_u32(&fields[OFFSET_FIELD..]) as usize;
+            let (header, rest) = part.split_at_checked(start).filter(|_| start >= HEADER_SIZE)?;
+            let bitcode = rest.get(..LE::read_u32(&fields[SIZE_FIELD..]) as usize)?;
+            Some(Self { header, bitcode, tail: rest.get(bitcode.len().next_multiple_of(4)..).unwrap_or_default() })
+        };
+        read().ok_or_else(|| Error::malformed("the program header is damaged, or its bitcode is cut short"))
+    }
+
+    /// The shader kind, as DXIL numbers them.
+    pub fn kind(&self) -> u32 {
+        LE::read_u32(self.header) >> 16
+    }
+
+    /// This part with other bitcode, which as the writer leaves it is a whole number of words.
+    pub fn with_bitcode(&self, bitcode: Vec<u8>) -> Pieces<'a> {
+        let mut header = self.header.to_vec();
+        LE::write_u32(&mut header[WORDS_FIELD..], (self.header.len() + bitcode.len()).div_ceil(4) as u32);
+        LE::write_u32(&mut header[SIZE_FIELD..], bitcode.len() as u32);
+        vec![Cow::Owned(header), Cow::Owned(bitcode), Cow::Borrowed(self.tail)]
+    }
+}

@@ -1,0 +1,146 @@
+//! RDAT's parts, and which words of each row point where.
+
+/// A row as words, with zeros past its stride.
+pub(super) type Row = [u32; 13];
+
+// Part types.
+pub(super) const STRINGS: usize = 1;
+pub(super) const ARRAYS: usize = 2;
+pub(super) const RESOURCES: usize = 3;
+pub(super) const FUNCTIONS: usize = 4;
+pub(super) const BYTES: usize = 5;
+pub(super) const SUBOBJECTS: usize = 6;
+const NODE_IDS: usize = 7;
+const NODE_IO_ATTRIBUTES: usize = 8;
+const NODE_ATTRIBUTES: usize = 9;
+const NODE_IO: usize = 10;
+const NODES: usize = 11;
+// Only offline libraries have the rest.
+const SIGNATURE_ELEMENTS: usize = 13;
+const VERTEX: usize = 14;
+const PIXEL: usize = 15;
+const HULL: usize = 16;
+const DOMAIN: usize = 17;
+const GEOMETRY: usize = 18;
+const COMPUTE: usize = 19;
+const MESH: usize = 20;
+const AMPLIFICATION: usize = 21;
+pub(super) const PART_TYPES: usize = 22;
+
+// Words in rows.
+pub(super) const RESOURCE_CLASS: usize = 0;
+pub(super) const RESOURCE_ID: usize = 2;
+const RESOURCE_NAME: usize = 6;
+pub(super) const FUNCTION_NAME: usize = 0;
+pub(super) const FUNCTION_SHORT_NAME: usize = 1;
+pub(super) const FUNCTION_RESOURCES: usize = 2;
+pub(super) const FUNCTION_IMPORTS: usize = 3;
+const FUNCTION_KIND: usize = 4;
+pub(super) const FUNCTION_FEATURES: usize = 7;
+/// From validator 1.8.
+const FUNCTION_DETAILS: usize = 12;
+/// Of a subobject or an attribute.
+pub(super) const KIND: usize = 0;
+pub(super) const SUBOBJECT_NAME: usize = 1;
+pub(super) const SUBOBJECT_DATA: usize = 2;
+pub(super) const ASSOCIATION_EXPORTS: usize = 3;
+pub(super) const HIT_GROUP_SHADERS: [usize; 3] = [3, 4, 5];
+
+// Kinds of subobject.
+pub(super) const STATE_CONFIG: u32 = 0;
+const GLOBAL_ROOT_SIGNATURE: u32 = 1;
+const LOCAL_ROOT_SIGNATURE: u32 = 2;
+pub(super) const ASSOCIATION: u32 = 8;
+const SHADER_CONFIG: u32 = 9;
+const PIPELINE_CONFIG: u32 = 10;
+pub(super) const HIT_GROUP: u32 = 11;
+pub(super) const PIPELINE_CONFIG_1: u32 = 12;
+
+/// What a word of a row points to.
+#[derive(Clone, Copy)]
+pub(super) enum Pointee {
+    String,
+    Numbers,
+    /// Raw bytes, whose size is in the next word.
+    Bytes,
+    Row(usize),
+    Rows(usize),
+    /// Rows of the resource table, which are written ahead of all that points to them.
+    Resources,
+    Imports,
+    Exports,
+}
+
+pub(super) fn is_pool(part: usize) -> bool {
+    matches!(part, STRINGS | ARRAYS | BYTES)
+}
+
+/// The row sizes that a table is known to have.
+pub(super) fn strides(table: usize) -> &'static [usize] {
+    match table {
+        FUNCTIONS => &[44, 52],
+        NODE_IDS | NODE_IO_ATTRIBUTES | NODE_ATTRIBUTES | NODE_IO | PIXEL | COMPUTE => &[8],
+        AMPLIFICATION => &[12],
+        SIGNATURE_ELEMENTS | VERTEX => &[16],
+        NODES => &[20],
+        SUBOBJECTS => &[24],
+        GEOMETRY => &[28],
+        RESOURCES => &[32],
+        DOMAIN => &[40],
+        HULL | MESH => &[48],
+        _ => &[],
+    }
+}
+
+/// The words of a row that point elsewhere, in the order that DXC adds what they point to. `None` for an unknown kind.
+pub(super) fn pointers(table: usize, row: &Row) -> Option<&'static [(usize, Pointee)]> {
+    use Pointee::{Bytes, Exports, Numbers, Row, Rows, String};
+    const NAME: (usize, Pointee) = (SUBOBJECT_NAME, String);
+    const SIGNATURE: Pointee = Rows(SIGNATURE_ELEMENTS);
+
+    Some(match (table, row[KIND]) {
+        (RESOURCES, _) => &[(RESOURCE_NAME, String)],
+        (FUNCTIONS, _) => &[
+            (FUNCTION_NAME, String),
+            (FUNCTION_SHORT_NAME, String),
+            (FUNCTION_RESOURCES, Pointee::Resources),
+            (FUNCTION_IMPORTS, Pointee::Imports),
+        ],
+        (SUBOBJECTS, STATE_CONFIG | SHADER_CONFIG | PIPELINE_CONFIG | PIPELINE_CONFIG_1) => &[NAME],
+        (SUBOBJECTS, GLOBAL_ROOT_SIGNATURE | LOCAL_ROOT_SIGNATURE) => &[NAME, (SUBOBJECT_DATA, Bytes)],
+        (SUBOBJECTS, ASSOCIATION) => &[NAME, (SUBOBJECT_DATA, String), (ASSOCIATION_EXPORTS, Exports)],
+        (SUBOBJECTS, HIT_GROUP) => {
+            &[NAME, (HIT_GROUP_SHADERS[0], String), (HIT_GROUP_SHADERS[1], String), (HIT_GROUP_SHADERS[2], String)]
+        }
+        // Inputs are stored after outputs, but added before them.
+        (NODES, _) => &[(2, Rows(NODE_ATTRIBUTES)), (4, Rows(NODE_IO)), (3, Rows(NODE_IO))],
+        (NODE_ATTRIBUTES, 1 | 3) | (NODE_IO_ATTRIBUTES, 1) => &[(1, Row(NODE_IDS))],
+        (NODE_ATTRIBUTES, 2 | 4 | 7) => &[(1, Numbers)],
+        (NODE_ATTRIBUTES, 5 | 6) | (NODE_IO_ATTRIBUTES, 2..=8) => &[],
+        (NODE_IO, _) => &[(1, Rows(NODE_IO_ATTRIBUTES))],
+        (NODE_IDS, _) => &[(0, String)],
+        (SIGNATURE_ELEMENTS, _) => &[(0, String), (1, Numbers)],
+        (VERTEX | PIXEL | GEOMETRY, _) => &[(0, SIGNATURE), (1, SIGNATURE)],
+        (HULL | DOMAIN, _) => &[(0, SIGNATURE), (1, SIGNATURE), (2, SIGNATURE)],
+        (MESH, _) => &[(0, SIGNATURE), (1, SIGNATURE), (6, Numbers)],
+        (COMPUTE | AMPLIFICATION, _) => &[(0, Numbers)],
+        _ => return None,
+    })
+}
+
+/// The last pointer of a function's row, whose table depends on the kind of shader.
+pub(super) fn function_details(row: &Row, stride: usize) -> Option<(usize, Pointee)> {
+    let table = match row[FUNCTION_KIND] {
+        0 => PIXEL,
+        1 => VERTEX,
+        2 => GEOMETRY,
+        3 => HULL,
+        4 => DOMAIN,
+        5 => COMPUTE,
+        13 => MESH,
+        14 => AMPLIFICATION,
+        15 => NODES,
+        _ => return None,
+    };
+    (FUNCTION_DETAILS < stride / 4).then_some((FUNCTION_DETAILS, Pointee::Row(table)))
+}

@@ -1,0 +1,137 @@
+//! Writes a subset of an RDAT by adding its rows, and all that they point to, in DXC's order.
+
+use foldhash::HashMap;
+
+use super::layout::*;
+use super::{NULL, Rdat, Subset, VERSION};
+
+/// `None` if the part points outside itself, holds a kind that is unknown, or needs a row that the subset lacks.
+pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
+    let mut builder = Builder { source, subset, pools: Default::default(), resource_rows: Vec::new() };
+    builder.add(STRINGS, &[0])?;
+
+    let mut class_sizes: HashMap<u32, u32> = HashMap::default();
+    for (mut row, &is_kept) in source.rows(RESOURCES).zip(&subset.resources) {
+        let class_size = class_sizes.entry(row[RESOURCE_CLASS]).or_default();
+        row[RESOURCE_ID] = *class_size;
+        *class_size += u32::from(is_kept);
+        let new_row = if is_kept { Some(builder.row(RESOURCES, row)?) } else { None };
+        builder.resource_rows.push(new_row);
+    }
+
+    let functions = || source.rows(FUNCTIONS).zip(&subset.functions).filter_map(|(row, kept)| Some((row, (*kept)?)));
+    // DXC adds the names of imports first, in module order. That is the order that they already have.
+    let mut imports = Vec::new();
+    for (row, _) in functions() {
+        imports.extend(source.array(row[FUNCTION_IMPORTS])?);
+    }
+    imports.sort_unstable();
+    imports.dedup();
+    for import in imports {
+        builder.string(import)?;
+    }
+    for (mut row, features) in functions() {
+        (row[FUNCTION_FEATURES], row[FUNCTION_FEATURES + 1]) = (features as u32, (features >> 32) as u32);
+        builder.row(FUNCTIONS, row)?;
+    }
+
+    for (row, _) in source.rows(SUBOBJECTS).zip(&subset.subobjects).filter(|&(_, &is_kept)| is_kept) {
+        builder.row(SUBOBJECTS, row)?;
+    }
+    Some(builder.finish())
+}
+
+struct Builder<'b> {
+    source: &'b Rdat<'b>,
+    subset: &'b Subset<'b>,
+    pools: [Pool; PART_TYPES],
+    /// The new row of each old resource.
+    resource_rows: Vec<Option<u32>>,
+}
+
+/// A part that only grows. An entry is shared when it matches another whole, never by overlap.
+#[derive(Default)]
+struct Pool {
+    bytes: Vec<u8>,
+    offsets: HashMap<Box<[u8]>, u32>,
+}
+
+impl Builder<'_> {
+    /// Returns the entry's byte offset.
+    fn add(&mut self, part: usize, entry: &[u8]) -> Option<u32> {
+        self.source.effort.spend(entry.len()).ok()?;
+        let pool = &mut self.pools[part];
+        if let Some(&offset) = pool.offsets.get(entry) {
+            return Some(offset);
+        }
+        let offset = pool.bytes.len() as u32;
+        pool.bytes.extend(entry);
+        pool.offsets.insert(entry.into(), offset);
+        // Only entries that overlap in the source can outgrow it many times over.
+        (pool.bytes.len() / 2 <= self.source.bytes.len()).then_some(offset)
+    }
+
+    fn string(&mut self, offset: u32) -> Option<u32> {
+        let length = self.source.string(offset)?.len();
+        self.add(STRINGS, &self.source.parts[STRINGS][offset as usize..][..=length])
+    }
+
+    /// Adds a row after all that it points to, and returns its index.
+    fn row(&mut self, table: usize, mut row: Row) -> Option<u32> {
+        let stride = self.source.strides[table];
+        let details = function_details(&row, stride).filter(|_| table == FUNCTIONS);
+        for &(field, pointee) in pointers(table, &row)?.iter().chain(&details) {
+            if row[field] != NULL {
+                row[field] = self.follow(pointee, &row[field..])?;
+            }
+        }
+        let bytes = row.map(u32::to_le_bytes);
+        Some(self.add(table, &bytes.as_flattened()[..stride])? / stride as u32)
+    }
+
+    /// Adds what the first of `words` points to, and returns the new pointer.
+    fn follow(&mut self, pointee: Pointee, words: &[u32]) -> Option<u32> {
+        let (source, pointer) = (self.source, words[0]);
+        let elements: Option<Vec<u32>> = match pointee {
+            Pointee::String => return self.string(pointer),
+            Pointee::Bytes => {
+                return self.add(BYTES, source.parts[BYTES].get(pointer as usize..)?.get(..words[1] as usize)?);
+            }
+            Pointee::Row(table) => return self.row(table, source.row(table, pointer)?),
+            Pointee::Numbers => source.array(pointer),
+            Pointee::Rows(table) => {
+                source.array(pointer)?.iter().map(|&row| self.follow(Pointee::Row(table), &[row])).collect()
+            }
+            Pointee::Resources => {
+                source.array(pointer)?.iter().map(|&row| *self.resource_rows.get(row as usize)?).collect()
+            }
+            Pointee::Imports | Pointee::Exports => {
+                let mut names = source.array(pointer)?;
+                if let Pointee::Exports = pointee {
+                    names.retain(|&name| source.string(name).is_none_or(|name| !self.subset.lost_names.contains(name)));
+                }
+                names.into_iter().map(|name| self.string(name)).collect()
+            }
+        };
+        let elements = elements?;
+        let array = [elements.len() as u32].into_iter().chain(elements);
+        Some(self.add(ARRAYS, &array.flat_map(u32::to_le_bytes).collect::<Vec<u8>>())? / 4)
+    }
+
+    fn finish(self) -> Vec<u8> {
+        let present = self.source.order.iter().copied().filter(|&part| !self.pools[part].bytes.is_empty());
+        let mut header = vec![VERSION, present.clone().count() as u32];
+        let header_size = 4 * (2 + header[1] as usize);
+        let mut parts = Vec::new();
+        for part in present {
+            let (bytes, stride) = (&self.pools[part].bytes, self.source.strides[part]);
+            header.push((header_size + parts.len()) as u32);
+            let table_header = if is_pool(part) { Vec::new() } else { vec![bytes.len() / stride, stride] };
+            let size = 4 * table_header.len() + bytes.len().next_multiple_of(4);
+            parts.extend([part, size].into_iter().chain(table_header).flat_map(|word| (word as u32).to_le_bytes()));
+            parts.extend(bytes);
+            parts.resize(parts.len().next_multiple_of(4), 0);
+        }
+        header.into_iter().flat_map(u32::to_le_bytes).chain(parts).collect()
+    }
+}

@@ -1,0 +1,113 @@
+//! The roots and edges that DXIL's metadata adds.
+
+use foldhash::{HashMap, HashSet};
+
+use super::metadata::{Dxil, ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS};
+use super::{guard, work_graph};
+use crate::container::rdat::{Rdat, SubobjectKind};
+use crate::error::Result;
+use crate::live::names::short_name;
+use crate::live::{Graph, Interface, Liveness, Reason, Root};
+use crate::module::{Module, ValueId};
+
+/// The entries, exports and hit groups of finished DXIL.
+pub(crate) fn interface(module: &Module, dxil: &Dxil, rdat: Option<&Rdat>) -> Interface {
+    let mut interface = Interface::of_shader(module, dxil.entry_functions());
+    let subobjects = rdat.map_or(&[][..], |rdat| &rdat.subobjects);
+    let mut by_name: HashMap<&[u8], Vec<ValueId>> = HashMap::default();
+    for &entry in interface.entries.iter().filter(|_| !subobjects.is_empty()) {
+        let name = module.name(entry);
+        by_name.entry(name).or_default().push(entry);
+        by_name.entry(short_name(name)).or_default().push(entry);
+    }
+    for subobject in subobjects {
+        if let SubobjectKind::HitGroup { shaders } = &subobject.kind {
+            let defined: Vec<ValueId> =
+                shaders.iter().filter_map(|name| by_name.get(name)).flatten().copied().collect();
+            if module.effort.spend(defined.len() * 32).is_ok() {
+                interface.hit_groups.push((subobject.name.to_vec(), defined));
+            }
+        }
+    }
+    interface
+}
+
+/// Adds the edges that no call shows. Returns the roots that need no selecting, and the functions that must stay
+/// external however they come to survive.
+pub(crate) fn connect(dxil: &Dxil, graph: &mut Graph) -> Result<(Vec<Root>, HashSet<ValueId>)> {
+    let module = graph.module;
+    let mut external: HashSet<ValueId> = dxil.entry_functions().into_iter().collect();
+    let mut roots = Vec::new();
+    if !dxil.is_library {
+        roots.extend(dxil.entry_functions().into_iter().map(|entry| (entry.into(), Reason::Entry)));
+    }
+    for entry in &dxil.entries {
+        let Some(patch_function) = entry.patch_constant_function(module) else { continue };
+        // DXC's linker crashes on an internal one.
+        external.insert(patch_function);
+        match entry.function {
+            Some(hull_shader) => graph.link(hull_shader, patch_function, Reason::PatchConstantFunction),
+            None => roots.push((patch_function.into(), Reason::PatchConstantFunction)),
+        }
+    }
+    work_graph::link_nodes(dxil, graph)?;
+    // DXC cannot load a null where it expects a global, and only these three have rows that dxtrim can take out.
+    roots.extend(metadata_roots(module, &[ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS]));
+    Ok((roots, external))
+}
+
+/// The `dx.*` metadata, but for the names in `except`.
+pub(crate) fn metadata_roots(module: &Module, except: &[&str]) -> Vec<Root> {
+    let is_root = |name: &[u8]| name.starts_with(b"dx.") && !except.iter().any(|other| other.as_bytes() == name);
+    let rows = module.named_metadata().filter(|(_, name)| is_root(name)).flat_map(|(named, _)| module.rows(named));
+    rows.map(|node| (node.into(), Reason::Metadata)).collect()
+}
+
+/// Adds the roots that depend on what is dead, and returns a warning for each definition among them.
+pub(crate) fn complete(
+    dxil: &Dxil,
+    graph: &mut Graph,
+    liveness: &mut Liveness,
+    rdat: Option<&Rdat>,
+    has_bindings: bool,
+) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    if rdat.is_none() {
+        let (roots, said) = guard::flag_sources(dxil, graph, liveness)?.into_iter().unzip();
+        liveness.add_roots(graph, roots)?;
+        warnings = said;
+    }
+    let mut unreached: Vec<ValueId> = dxil.resource_symbols().filter(|&symbol| !liveness.reaches(symbol)).collect();
+    if !unreached.is_empty() && dxil.is_library && !has_bindings && !binds_by_number(graph.module) {
+        let used = symbols_in_code(dxil, graph, liveness, rdat)?;
+        unreached.retain(|symbol| !used.contains(symbol));
+    }
+    liveness.add_roots(graph, unreached.into_iter().map(|symbol| (symbol.into(), Reason::Resource)).collect())?;
+    Ok(warnings)
+}
+
+/// Whether code makes handles from IDs or registers, so that an unused symbol does not mean an unused resource.
+fn binds_by_number(module: &Module) -> bool {
+    ["dx.op.createHandle", "dx.op.createHandleFromBinding"].iter().any(|name| module.find(name).is_some())
+}
+
+/// The resource symbols that any code uses, dead code included.
+fn symbols_in_code(
+    dxil: &Dxil,
+    graph: &mut Graph,
+    liveness: &Liveness,
+    rdat: Option<&Rdat>,
+) -> Result<HashSet<ValueId>> {
+    let module = graph.module;
+    if let Some(rdat) = rdat {
+        let used = rdat.resources.iter().filter(|resource| resource.is_used);
+        let used: HashSet<(usize, usize)> =
+            used.map(|resource| (resource.class as usize, resource.id as usize)).collect();
+        let used = dxil.resources.iter().filter(|resource| used.contains(&(resource.class, resource.id)));
+        return Ok(used.filter_map(|resource| resource.symbol).collect());
+    }
+    // Without RDAT to say so, the dead bodies have to be read after all.
+    let dead = module.select(|id, global| global.body.is_some() && !liveness.reaches(id));
+    let from_dead = Liveness::new(graph, dead.into_iter().map(|function| (function.into(), Reason::Export)).collect())?;
+    Ok(dxil.resource_symbols().filter(|&symbol| from_dead.reaches(symbol)).collect())
+}

@@ -1,0 +1,108 @@
+//! Goes through a function body, keeping count of its values so that the schema can be applied to it.
+
+use super::codes::{block, constant, metadata};
+use super::scan::metadata_strings;
+use super::schema::{self, Effect, Fault, Visitor};
+use super::{Module, Space, ValueId};
+use crate::bitstream::{Abbrev, Block, Entry, Reader, Record};
+use crate::error::Result;
+
+/// Sees a body in order: the references in a record, and then the record with the visitor's answers in it.
+pub(super) trait BodyVisitor: Visitor {
+    /// Returns whether to go through the block.
+    fn enter(&mut self, _block: Block) -> bool {
+        true
+    }
+
+    fn exit(&mut self) {}
+
+    fn define(&mut self, _abbrev: &Abbrev) {}
+
+    fn record(&mut self, _block_id: u32, _record: &Record, _abbrev: Option<(u32, &Abbrev)>) {}
+
+    /// The record just seen took this many metadata IDs.
+    fn took_metadata_ids(&mut self, _count: usize) {}
+
+    /// There is a use-list block here. Use-lists are never visited, since a rewrite drops them.
+    fn passed_use_lists(&mut self) {}
+}
+
+impl<'a> Module<'a> {
+    /// Visits the body of `function`, with `record` as the buffer.
+    #[inline(always)]
+    pub(super) fn visit_body(
+        &self,
+        function: ValueId,
+        record: &mut Record<'a>,
+        visitor: &mut impl BodyVisitor,
+    ) -> Result<()> {
+        let Some(body) = self.global(function).body else { return Ok(()) };
+        let mut next_value = self.first_local_constant(function);
+        let mut reader = Reader::new(self.stream.bytes, body, &self.info);
+        while let Some(entry) = reader.next(record)? {
+            match entry {
+                Entry::Record => {
+                    let effect = schema::walk_instruction(record, next_value, &self.context, visitor)
+                        .map_err(|fault| self.fault(fault, block::FUNCTION, record.code, reader.entry_start()))?;
+                    next_value += u32::from(effect == Effect::Value);
+                    if effect != Effect::Dropped {
+                        visitor.record(block::FUNCTION, record, reader.abbrev_of(record));
+                    }
+                }
+                Entry::Abbrev => visitor.define(reader.last_abbrev()),
+                Entry::Block(inner) => match inner.id {
+                    block::USE_LISTS => visitor.passed_use_lists(),
+                    block::CONSTANTS | block::METADATA | block::VALUE_NAMES | block::ATTACHMENTS => {
+                        if visitor.enter(inner) {
+                            next_value += self.visit_inner_block(inner, record, visitor)?;
+                            visitor.exit();
+                        }
+                    }
+                    _ => return Err(self.unknown_block(inner)),
+                },
+            }
+        }
+        Ok(())
+    }
+
+    /// The ID that follows the module's values and the function's arguments.
+    pub(super) fn first_local_constant(&self, function: ValueId) -> u32 {
+        let signature = self.context.signatures[self.global(function).value_type.index()].as_ref();
+        (self.count(Space::Value) + signature.map_or(0, |signature| signature.parameters.len())) as u32
+    }
+
+    /// Returns how many values the block defines.
+    fn visit_inner_block(&self, block: Block, record: &mut Record<'a>, visitor: &mut impl BodyVisitor) -> Result<u32> {
+        let mut reader = Reader::new(self.stream.bytes, block, &self.info);
+        let mut values = 0;
+        while let Some(entry) = reader.next(record)? {
+            match entry {
+                Entry::Record => {
+                    let metadata_ids = schema::walk(block.id, record, &self.context, visitor)
+                        .and_then(|()| metadata_ids(block.id, record))
+                        .map_err(|fault| self.fault(fault, block.id, record.code, reader.entry_start()))?;
+                    values += u32::from(block.id == block::CONSTANTS && record.code != constant::SET_TYPE);
+                    visitor.record(block.id, record, reader.abbrev_of(record));
+                    if metadata_ids > 0 {
+                        visitor.took_metadata_ids(metadata_ids);
+                    }
+                }
+                Entry::Abbrev => visitor.define(reader.last_abbrev()),
+                Entry::Block(inner) => return Err(self.unknown_block(inner)),
+            }
+        }
+        Ok(values)
+    }
+}
+
+#[inline]
+fn metadata_ids(block_id: u32, record: &Record) -> Result<usize, Fault> {
+    match (block_id, record.code) {
+        (block::METADATA, metadata::STRINGS) => Ok(metadata_strings(record)?.len()),
+        _ if record.blob.is_some() => Err(Fault::UnknownOperands),
+        (block::METADATA, code) if schema::metadata::is_node(code) => Ok(1),
+        (block::ATTACHMENTS, metadata::ATTACHMENT) => Ok(0),
+        (block::METADATA | block::ATTACHMENTS, _) => Err(Fault::UnknownCode),
+        _ => Ok(0),
+    }
+}

@@ -1,0 +1,143 @@
+//! What a module says about each of its functions, variables and aliases.
+
+use std::ops::Range;
+
+use super::codes::module as code;
+use super::schema::globals::{self, ATTRIBUTES, COMDAT_ID, INITIALIZER, Slot};
+use super::schema::{Context, Fault};
+use super::{TypeId, ValueId};
+use crate::bitstream::{Block, Record};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum GlobalKind {
+    Variable,
+    Function,
+    Alias,
+    Ifunc,
+}
+
+/// LLVM's linkages, as far as removal tells them apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Linkage {
+    External,
+    /// Weak or common: visible, and kept although unused.
+    Weak,
+    LinkOnce,
+    AvailableExternally,
+    Appending,
+    Internal,
+    Private,
+}
+
+impl Linkage {
+    pub(super) const INTERNAL_CODE: u64 = 3;
+
+    fn decode(code: u64) -> Self {
+        match code {
+            1 | 7 | 8 | 10 | 16 | 17 => Self::Weak,
+            2 => Self::Appending,
+            Self::INTERNAL_CODE => Self::Internal,
+            4 | 11 | 18 | 19 => Self::LinkOnce,
+            9 | 13 | 14 => Self::Private,
+            12 => Self::AvailableExternally,
+            _ => Self::External,
+        }
+    }
+
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Internal | Self::Private)
+    }
+
+    /// Whether a definition may go once nothing in its module uses it.
+    pub fn is_discardable(self) -> bool {
+        self.is_local() || matches!(self, Self::LinkOnce | Self::AvailableExternally)
+    }
+}
+
+pub(crate) struct Global {
+    pub kind: GlobalKind,
+    pub linkage: Linkage,
+    pub is_definition: bool,
+    pub is_hidden: bool,
+    pub is_dll_export: bool,
+    pub is_externally_initialized: bool,
+    /// The type of what the global points to; for an alias of LLVM 3.7, the pointer's.
+    pub value_type: TypeId,
+    pub address_space: u32,
+    /// A variable's initializer, an alias's aliasee or an ifunc's resolver.
+    pub target: Option<ValueId>,
+    pub comdat: Option<u32>,
+    pub(super) attributes: Option<u32>,
+    pub(super) name: Range<u32>,
+    pub body: Option<Block>,
+}
+
+impl Global {
+    pub(super) fn read(record: &Record, context: &Context) -> Result<Self, Fault> {
+        let (name, operands) =
+            record.operands.split_at_checked(globals::name_operands(context)).ok_or(Fault::Truncated)?;
+        let narrow = |operand: u64| u32::try_from(operand).map_err(|_| Fault::BadReference);
+        let mut global = Self {
+            kind: match record.code {
+                code::VARIABLE => GlobalKind::Variable,
+                code::FUNCTION => GlobalKind::Function,
+                code::IFUNC => GlobalKind::Ifunc,
+                _ => GlobalKind::Alias,
+            },
+            linkage: Linkage::External,
+            is_definition: true,
+            is_hidden: false,
+            is_dll_export: false,
+            is_externally_initialized: false,
+            value_type: TypeId(0),
+            address_space: 0,
+            target: None,
+            comdat: None,
+            attributes: None,
+            name: match *name {
+                [offset, size] => narrow(offset)?..narrow(offset.saturating_add(size))?,
+                _ => 0..0,
+            },
+            body: None,
+        };
+        let layout = globals::layout(record.code);
+        if !layout[..operands.len().min(layout.len())].contains(&Slot::Linkage) {
+            return Err(Fault::Truncated);
+        }
+        for (&slot, &operand) in layout.iter().zip(operands) {
+            match slot {
+                Slot::Type => global.value_type = TypeId::from_operand(operand),
+                Slot::VariableFlags if operand & 2 == 0 => return Err(Fault::TooOld),
+                Slot::VariableFlags => global.address_space = narrow(operand >> 2)?,
+                Slot::AddressSpace => global.address_space = narrow(operand)?,
+                Slot::IsDeclaration => global.is_definition = operand == 0,
+                Slot::Linkage => global.linkage = Linkage::decode(operand),
+                Slot::Visibility => global.is_hidden = operand == 1 && !global.linkage.is_local(),
+                Slot::DllStorage => global.is_dll_export = operand == 2 && !global.linkage.is_local(),
+                Slot::ExternallyInitialized => global.is_externally_initialized = operand != 0,
+                Slot::Aliasee => global.target = Some(ValueId::from_operand(operand)),
+                INITIALIZER => {
+                    global.target = operand.checked_sub(1).map(ValueId::from_operand);
+                    global.is_definition = operand != 0;
+                }
+                COMDAT_ID => global.comdat = narrow(operand)?.checked_sub(1),
+                ATTRIBUTES => global.attributes = narrow(operand)?.checked_sub(1),
+                _ => {}
+            }
+        }
+        Ok(global)
+    }
+
+    pub fn is_function(&self) -> bool {
+        self.kind == GlobalKind::Function
+    }
+
+    pub fn is_variable(&self) -> bool {
+        self.kind == GlobalKind::Variable
+    }
+
+    /// Whether this is a definition that other modules can name.
+    pub fn is_visible(&self) -> bool {
+        self.is_definition && !self.linkage.is_local()
+    }
+}

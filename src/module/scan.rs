@@ -1,0 +1,414 @@
+//! Builds a [`Module`]: one pass over the module-level records that steps over function bodies.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::codes::{self, SOLE_RECORD, attribute, block, constant, metadata, module, types, value_name};
+use super::schema::types::Signature;
+use super::schema::{self, Fault, Watcher};
+use super::{Global, Module, Place, Space, TypeId, ValueId};
+use crate::bitstream::{BLOCKINFO, Block, BlockInfo, Cursor, Entry, Reader, Record, Stream};
+use crate::error::{Error, Result};
+use crate::{limits, text};
+
+const PINNING_KINDS: [&str; 2] = ["associated", "implicit.ref"];
+
+impl<'a> Module<'a> {
+    pub fn scan(bitcode: &'a [u8]) -> Result<Self> {
+        let module = Self {
+            stream: Stream::open(bitcode)?,
+            blocks: Vec::new(),
+            triple: Vec::new(),
+            data_layout: Vec::new(),
+            context: Default::default(),
+            doubt: None,
+            effort: limits::Effort::new(bitcode.len() * 8),
+            producer: None,
+            info: BlockInfo::default(),
+            scopes: Vec::new(),
+            places: Default::default(),
+            globals: Vec::new(),
+            names: Cow::default(),
+            constant_types: Vec::new(),
+            struct_names: Vec::new(),
+            metadata_names: Vec::new(),
+            attachments: Vec::new(),
+        };
+        let mut scan = Scan { module, bodies: Vec::new(), constant_type: None, pending_name: None, items: 0 };
+        match scan.file() {
+            Ok(()) => Ok(scan.module),
+            // What follows unknown content may only look damaged.
+            Err(error) => Err(scan.module.doubt.unwrap_or(error)),
+        }
+    }
+}
+
+struct Scan<'a> {
+    module: Module<'a>,
+    bodies: Vec<Block>,
+    constant_type: Option<TypeId>,
+    /// A struct's or a named node's name, which has a record to itself just before.
+    pending_name: Option<Place>,
+    items: usize,
+}
+
+impl<'a> Scan<'a> {
+    fn file(&mut self) -> Result<()> {
+        let blocks = self.module.stream.blocks.clone();
+        let modules: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].id == block::MODULE).collect();
+        let &[position] = modules.as_slice() else {
+            let message = format!("the file holds {} modules, and dxtrim takes exactly one", modules.len());
+            return Err(if modules.is_empty() { Error::malformed(message) } else { Error::unsupported(message) });
+        };
+        let mut has_strtab = false;
+        for (index, &block) in blocks.iter().enumerate() {
+            match block.id {
+                block::MODULE => self.module_block(block)?,
+                block::IDENTIFICATION => self.table(block, &BlockInfo::default())?,
+                block::STRTAB if index > position && self.module.context.has_strtab && !has_strtab => {
+                    has_strtab = true;
+                    self.table(block, &BlockInfo::default())?;
+                }
+                block::SYMTAB => {}
+                _ => self.doubt_block(block),
+            }
+        }
+        self.finish()
+    }
+
+    fn module_block(&mut self, block: Block) -> Result<()> {
+        let bytes = self.module.stream.bytes;
+        let mut info = None;
+        let mut reader = Reader::new(bytes, block, BlockInfo::EMPTY);
+        let mut record = Record::default();
+        let mut version = 0;
+        // The module's own scope is first, but is complete only at the end.
+        self.module.scopes.push(Reader::new(bytes, block, BlockInfo::EMPTY).into_scope());
+        while let Some(entry) = reader.next(&mut record)? {
+            match entry {
+                Entry::Abbrev => {}
+                Entry::Record if record.code == module::VERSION && self.items == 0 => {
+                    version = record.operand(0);
+                    self.module.context.has_strtab = version == 2;
+                }
+                Entry::Record => self.record(block::MODULE, &mut record, 0, reader.entry_start())?,
+                Entry::Block(block) if block.id == block::FUNCTION => self.bodies.push(block),
+                Entry::Block(block) => {
+                    self.module.blocks.push(block);
+                    limits::TABLE_BLOCKS.check(self.module.blocks.len())?;
+                    self.inner_block(block, &mut info)?;
+                }
+            }
+        }
+        self.module.scopes[0] = reader.into_scope();
+        self.module.info = info.unwrap_or_default();
+        match version {
+            1 | 2 => Ok(()),
+            0 => Err(self.module.refusal("it is from before LLVM 3.7, the oldest supported")),
+            _ => Err(self.module.refusal(&format!("module version {version} is unknown"))),
+        }
+    }
+
+    fn inner_block(&mut self, block: Block, info: &mut Option<BlockInfo>) -> Result<()> {
+        match block.id {
+            BLOCKINFO if info.is_none() => {
+                let read = BlockInfo::read(self.module.stream.bytes, block)?;
+                // Records are read again later, with all of BLOCKINFO in force.
+                if self.module.blocks.iter().any(|earlier| !read.of(earlier.id).is_empty()) || !self.bodies.is_empty() {
+                    return Err(self.module.unknown_block(block));
+                }
+                *info = Some(read);
+            }
+            block::TYPES if self.module.count(Space::Type) > 0 => self.doubt_block(block),
+            block::TYPES
+            | block::ATTRIBUTE_LISTS
+            | block::ATTRIBUTE_GROUPS
+            | block::CONSTANTS
+            | block::METADATA
+            | block::METADATA_KINDS
+            | block::BUNDLE_TAGS
+            | block::SYNC_SCOPES => {
+                self.table(block, info.as_ref().unwrap_or(BlockInfo::EMPTY))?;
+            }
+            block::VALUE_NAMES if !self.module.context.has_strtab => {
+                self.table(block, info.as_ref().unwrap_or(BlockInfo::EMPTY))?;
+            }
+            // All of these are derived from the rest, and a rewrite drops them.
+            block::VALUE_NAMES | block::USE_LISTS | block::SUMMARY | block::FULL_LTO_SUMMARY => {}
+            _ => self.doubt_block(block),
+        }
+        Ok(())
+    }
+
+    fn table(&mut self, block: Block, info: &BlockInfo) -> Result<()> {
+        let mut reader = Reader::new(self.module.stream.bytes, block, info);
+        let mut record = Record::default();
+        let scope = self.module.scopes.len() as u16;
+        // The names in this block are read back before it ends.
+        let mut name = Vec::new();
+        (self.constant_type, self.pending_name) = (None, None);
+        while let Some(entry) = reader.next(&mut record)? {
+            match entry {
+                Entry::Abbrev => {}
+                Entry::Block(inner) => self.doubt_block(inner),
+                Entry::Record => {
+                    match (block.id, record.code) {
+                        (block::METADATA, metadata::NAME) => name = record.text(0).collect(),
+                        (block::METADATA, metadata::NAMED_NODE) => {
+                            self.module.metadata_names.push(std::mem::take(&mut name));
+                        }
+                        _ => {}
+                    }
+                    self.record(block.id, &mut record, scope, reader.entry_start())?;
+                }
+            }
+        }
+        if self.pending_name.is_some() {
+            return Err(Error::malformed(format!(
+                "damaged bitcode: {} ends in a name",
+                codes::describe_block(block.id)
+            )));
+        }
+        if !matches!(block.id, block::IDENTIFICATION | block::STRTAB) {
+            self.module.scopes.push(reader.into_scope());
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn record(&mut self, block_id: u32, record: &mut Record<'a>, scope: u16, bit: usize) -> Result<()> {
+        let place = Place::Record { code: record.code as u8, scope, bit: bit as u32 };
+        let noted = match block_id {
+            block::METADATA | block::METADATA_KINDS => self.metadata(record, place),
+            block::CONSTANTS => self.constant(record, place),
+            block::MODULE => self.module_record(record, place),
+            block::TYPES => self.type_record(record, place),
+            _ => self.other_record(block_id, record, place),
+        };
+        limits::ITEMS.check(self.items)?;
+        limits::GLOBALS.check(self.module.globals.len())?;
+        match noted {
+            Ok(()) => Ok(()),
+            // Without this global, every value after it would have the wrong ID.
+            Err(fault @ Fault::TooOld) if block_id == block::MODULE => {
+                Err(self.module.fault(fault, block_id, record.code, bit))
+            }
+            Err(fault) => {
+                let error = self.module.fault(fault, block_id, record.code, bit);
+                Module::tolerate::<()>(Err(error), &mut self.module.doubt).map(drop)
+            }
+        }
+    }
+
+    fn module_record(&mut self, record: &mut Record, place: Place) -> Result<(), Fault> {
+        match record.code {
+            module::VARIABLE | module::FUNCTION | module::ALIAS_OLD | module::ALIAS | module::IFUNC => {
+                if !self.module.constant_types.is_empty() {
+                    return Err(Fault::UnknownCode);
+                }
+                let global = Global::read(record, &self.module.context)?;
+                match self.module.code(global.value_type).ok_or(Fault::BadReference)? {
+                    types::POINTER if global.is_function() => return Err(Fault::TooOld),
+                    code if global.is_function() && code != types::FUNCTION => return Err(Fault::BadReference),
+                    _ => self.module.globals.push(global),
+                }
+                return self.add(Space::Value, place);
+            }
+            module::COMDAT => self.add(Space::Comdat, place)?,
+            module::SECTION_NAME => self.add(Space::Section, place)?,
+            module::GC_NAME => self.add(Space::GcName, place)?,
+            module::TRIPLE => self.module.triple = record.text(0).collect(),
+            module::DATA_LAYOUT => self.module.data_layout = record.text(0).collect(),
+            module::VERSION => return Err(Fault::UnknownCode),
+            _ => {}
+        }
+        self.check(block::MODULE, record)
+    }
+
+    fn type_record(&mut self, record: &mut Record, place: Place) -> Result<(), Fault> {
+        match record.code {
+            types::COUNT => {}
+            types::STRUCT_NAME => self.pending_name = Some(place),
+            code => {
+                let id = TypeId(self.module.count(Space::Type) as u32);
+                if let Some(name) = self.pending_name.take() {
+                    self.module.struct_names.push((id, name));
+                }
+                let code_of = |operand: u64| self.module.code(TypeId::from_operand(operand));
+                let signature = match code {
+                    types::FUNCTION => Some(Signature::read(&record.operands, code_of).ok_or(Fault::Truncated)?),
+                    _ => None,
+                };
+                self.module.context.signatures.push(signature);
+                self.add(Space::Type, place)?;
+            }
+        }
+        self.check(block::TYPES, record)
+    }
+
+    #[inline]
+    fn constant(&mut self, record: &mut Record, place: Place) -> Result<(), Fault> {
+        if record.code == constant::SET_TYPE {
+            let id = TypeId::from_operand(*record.operands.first().ok_or(Fault::Truncated)?);
+            self.constant_type = Some(id);
+            return self.module.code(id).map(drop).ok_or(Fault::BadReference);
+        }
+        // A block starts at i32, but LLVM says so anyway.
+        let id = self.constant_type.ok_or(Fault::UnknownOperands);
+        self.module.constant_types.push(id.unwrap_or(TypeId(0)));
+        self.add(Space::Value, place)?;
+        id.and_then(|_| self.check(block::CONSTANTS, record))
+    }
+
+    #[inline]
+    fn metadata(&mut self, record: &mut Record, place: Place) -> Result<(), Fault> {
+        if self.pending_name.take().is_some() != (record.code == metadata::NAMED_NODE) {
+            return Err(Fault::BadReference);
+        }
+        match record.code {
+            code if schema::metadata::is_node(code) && record.blob.is_none() => self.add(Space::Metadata, place)?,
+            metadata::STRINGS => {
+                let bytes = self.module.stream.bytes;
+                let blob = record.blob.ok_or(Fault::Truncated)?;
+                let offset = blob.as_ptr().addr() - bytes.as_ptr().addr();
+                for string in metadata_strings(record)? {
+                    let (start, end) = ((offset + string.start) as u32, (offset + string.end) as u32);
+                    self.add(Space::Metadata, Place::Text { start, end })?;
+                }
+            }
+            metadata::NAME => self.pending_name = Some(place),
+            metadata::NAMED_NODE => self.add(Space::NamedMetadata, place)?,
+            metadata::KIND => {
+                if PINNING_KINDS.iter().any(|kind| record.text(1).eq(kind.bytes())) {
+                    self.module.context.pinning_kinds.insert(record.operand(0));
+                }
+                self.add_at(Space::MetadataKind, record.operands.first().copied(), place)?;
+            }
+            metadata::GLOBAL_ATTACHMENT => {
+                let global = ValueId::from_operand(*record.operands.first().ok_or(Fault::Truncated)?);
+                if !self.module.is_global(global) {
+                    return Err(Fault::BadReference);
+                }
+                self.items += 1;
+                self.module.attachments.push((global, place));
+            }
+            metadata::INDEX_OFFSET | metadata::INDEX => {}
+            metadata::NODE_OLD | metadata::FUNCTION_NODE_OLD => return Err(Fault::TooOld),
+            _ => return Err(Fault::UnknownCode),
+        }
+        Ok(())
+    }
+
+    fn other_record(&mut self, block_id: u32, record: &Record<'a>, place: Place) -> Result<(), Fault> {
+        match (block_id, record.code) {
+            (block::VALUE_NAMES, value_name::VALUE) => self.name_global(record, 1)?,
+            (block::VALUE_NAMES, value_name::FUNCTION) => self.name_global(record, 2)?,
+            (block::ATTRIBUTE_LISTS, attribute::LIST) => self.add(Space::AttributeList, place)?,
+            (block::ATTRIBUTE_LISTS, attribute::LIST_OLD) => return Err(Fault::TooOld),
+            (block::ATTRIBUTE_GROUPS, attribute::GROUP) => {
+                self.add_at(Space::AttributeGroup, record.operand(0).checked_sub(1), place)?;
+            }
+            (block::BUNDLE_TAGS, SOLE_RECORD) => self.add(Space::BundleTag, place)?,
+            (block::STRTAB, SOLE_RECORD) => self.module.names = Cow::Borrowed(record.blob.ok_or(Fault::Truncated)?),
+            (block::IDENTIFICATION, codes::identification::PRODUCER) => {
+                self.module.producer = Some(text::printable(&record.text(0).collect::<Vec<_>>()));
+            }
+            (block::IDENTIFICATION, _) | (block::SYNC_SCOPES, SOLE_RECORD) => {}
+            _ => return Err(Fault::UnknownCode),
+        }
+        Ok(())
+    }
+
+    fn name_global(&mut self, record: &Record, name_start: usize) -> Result<(), Fault> {
+        let id = ValueId::from_operand(*record.operands.first().ok_or(Fault::Truncated)?);
+        let global = self.module.globals.get_mut(id.index()).filter(|global| global.name.is_empty());
+        let names = self.module.names.to_mut();
+        let start = names.len() as u32;
+        names.extend(record.text(name_start));
+        global.ok_or(Fault::BadReference)?.name = start..names.len() as u32;
+        Ok(())
+    }
+
+    /// Checks that the schema knows a record. Where it points is checked if it turns out to be needed.
+    fn check(&self, block_id: u32, record: &mut Record) -> Result<(), Fault> {
+        schema::walk(block_id, record, &self.module.context, &mut Watcher(|_| Ok(())))
+    }
+
+    #[inline]
+    fn add(&mut self, space: Space, place: Place) -> Result<(), Fault> {
+        // A body numbers its own items from the module's count, which must be final by then.
+        if !self.bodies.is_empty() {
+            return Err(Fault::UnknownCode);
+        }
+        self.items += 1;
+        self.module.places[space].push(place);
+        Ok(())
+    }
+
+    /// Adds an item that states its own ID.
+    fn add_at(&mut self, space: Space, id: Option<u64>, place: Place) -> Result<(), Fault> {
+        let id = id.and_then(|id| limits::EXPLICIT_IDS.check(id).ok()).ok_or(Fault::BadReference)?;
+        let places = &mut self.module.places[space];
+        places.resize(places.len().max(id + 1), Place::Absent);
+        match std::mem::replace(&mut places[id], place) {
+            Place::Absent => Ok(()),
+            _ => Err(Fault::BadReference),
+        }
+    }
+
+    fn doubt_block(&mut self, block: Block) {
+        let error = self.module.unknown_block(block);
+        self.module.doubt.get_or_insert(error);
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let module = &mut self.module;
+        let damaged = |what: &str| Err(Error::malformed(format!("damaged bitcode: {what}")));
+        let defined = |global: &&mut Global| global.is_function() && global.is_definition;
+        if module.globals.iter_mut().filter(defined).count() != self.bodies.len() {
+            return damaged("the functions and their bodies differ in number");
+        }
+        for (function, &body) in module.globals.iter_mut().filter(defined).zip(&self.bodies) {
+            function.body = Some(body);
+        }
+        let (values, comdats) = (module.count(Space::Value), module.count(Space::Comdat));
+        let mut name_bytes = 0u64;
+        for global in &module.globals {
+            name_bytes += global.name.len() as u64;
+            if global.name.end as usize > module.names.len()
+                || name_bytes > (module.names.len() as u64) * limits::EXPANSION as u64
+            {
+                return damaged("names do not fit the string table, which may be missing or cut short");
+            }
+            if global.target.is_some_and(|id| id.index() >= values)
+                || global.comdat.is_some_and(|id| id as usize >= comdats)
+            {
+                return damaged("a global refers to something that does not exist");
+            }
+        }
+        let debug_intrinsics = module.select(|id, _| module.name(id).starts_with(b"llvm.dbg."));
+        module.context.debug_intrinsics = debug_intrinsics.iter().map(|id| id.0).collect();
+        module.attachments.sort_by_key(|&(global, _)| global);
+        Ok(())
+    }
+}
+
+/// Where in its blob each string of a STRINGS record is. The blob holds their lengths, then their text.
+pub(super) fn metadata_strings(record: &Record) -> Result<Vec<Range<usize>>, Fault> {
+    let (&[count, text_start], Some(blob)) = (record.operands.as_slice(), record.blob) else {
+        return Err(Fault::Truncated);
+    };
+    let lengths = usize::try_from(text_start).ok().and_then(|end| blob.get(..end)).ok_or(Fault::Truncated)?;
+    if count == 0 || count > lengths.len() as u64 * 8 / 6 || limits::ITEMS.check(count).is_err() {
+        return Err(Fault::Truncated);
+    }
+    let mut cursor = Cursor::new(lengths, 0);
+    let mut end = lengths.len();
+    let next = |_| {
+        let start = end;
+        let length = usize::try_from(cursor.vbr6()).ok().filter(|&length| length <= blob.len() - start);
+        end += length.ok_or(Fault::Truncated)?;
+        Ok(start..end)
+    };
+    (0..count).map(next).collect()
+}

@@ -1,0 +1,70 @@
+//! Attribute lists and the groups that they are made of.
+
+use super::{Fault, Operands, Role, Visitor, Walked, Watcher};
+use crate::module::Space;
+use crate::module::codes::attribute::{GROUP, LIST, LIST_OLD};
+
+/// A group's second operand when it is about the function itself, not its result or a parameter.
+const FUNCTION_SLOT: u64 = 0xffff_ffff;
+
+pub(super) fn walk(code: u32, operands: &mut Operands<impl Visitor>) -> Walked {
+    let group_id = |operands: &mut Operands<_>| operands.optional_id(Space::AttributeGroup, Role::Use);
+    match code {
+        LIST => operands.rest(group_id),
+        GROUP => {
+            group_id(operands)?;
+            operands.skip(1)?;
+            operands.rest(|operands| attribute(operands).map(drop))
+        }
+        LIST_OLD => Err(Fault::TooOld),
+        _ => Err(Fault::UnknownCode),
+    }
+}
+
+/// Whether a group gives its function the string attribute `key`.
+pub(in crate::module) fn marks_function(group: &mut [u64], key: &str) -> bool {
+    if group.get(1) != Some(&FUNCTION_SLOT) {
+        return false;
+    }
+    let operands = &mut Operands { all: group, next: 2, visitor: &mut Watcher(|_| Ok(())) };
+    while let Ok(found) = attribute(operands) {
+        if operands.all[found].iter().copied().eq(key.bytes().map(u64::from)) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Takes one attribute, and returns where its key is if that is a string.
+fn attribute(operands: &mut Operands<impl Visitor>) -> Walked<std::ops::Range<usize>> {
+    const FLAG: u64 = 0;
+    const INTEGER: u64 = 1;
+    const KEY: u64 = 3;
+    const KEY_AND_VALUE: u64 = 4;
+    const MISSING_TYPE: u64 = 5;
+    const TYPE: u64 = 6;
+    const RANGE: u64 = 7;
+    const RANGE_LIST: u64 = 8;
+
+    let kind = operands.plain()?;
+    if let KEY | KEY_AND_VALUE = kind {
+        let start = operands.next;
+        while operands.plain()? != 0 {}
+        let key = start..operands.next - 1;
+        while kind == KEY_AND_VALUE && operands.plain()? != 0 {}
+        return Ok(key);
+    }
+    operands.skip(1)?;
+    match kind {
+        FLAG | MISSING_TYPE => {}
+        INTEGER => operands.skip(1)?,
+        TYPE => operands.type_id()?,
+        RANGE | RANGE_LIST => {
+            let count = if kind == RANGE { 1 } else { operands.plain()? };
+            let bit_width = operands.plain()?;
+            (0..count).try_for_each(|_| operands.skip_range(bit_width))?;
+        }
+        _ => return Err(Fault::UnknownOperands),
+    }
+    Ok(0..0)
+}

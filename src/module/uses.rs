@@ -1,0 +1,186 @@
+//! What each function body refers to outside itself. A body is decoded for this once, and only on request.
+
+use std::sync::Mutex;
+
+use super::body::BodyVisitor;
+use super::codes::block;
+use super::schema::{Fault, Visitor};
+use super::{Module, PerSpace, Reference, Role, Space, ValueId};
+use crate::bitstream::{Block, Record};
+use crate::error::{Error, Result};
+use crate::threads::Threads;
+
+/// The references of the bodies that have been loaded.
+pub(crate) struct Bodies<'m> {
+    module: &'m Module<'m>,
+    threads: Threads,
+    by_global: Vec<Option<Uses>>,
+    /// A collector is as large as the module's tables, so threads pass them on rather than make their own.
+    idle: Mutex<Vec<Box<Collector>>>,
+    /// The first thing in a loaded body that was not understood.
+    pub doubt: Option<Error>,
+}
+
+struct Uses {
+    /// Each distinct reference to a module-level item, in order of appearance.
+    references: Box<[Reference]>,
+    has_use_lists: bool,
+}
+
+impl<'m> Bodies<'m> {
+    pub fn new(module: &'m Module<'m>, threads: Threads) -> Self {
+        let by_global = module.globals().map(|_| None).collect();
+        Self { module, threads, by_global, idle: Mutex::default(), doubt: None }
+    }
+
+    /// Decodes the bodies of those of `globals` that have one.
+    pub fn load(&mut self, globals: &[ValueId]) -> Result<()> {
+        let module = self.module;
+        let is_wanted = |id: &ValueId| module.global(*id).body.is_some() && self.by_global[id.index()].is_none();
+        let wanted: Vec<ValueId> = globals.iter().copied().filter(is_wanted).collect();
+        let idle = || self.idle.lock().expect("nothing panics under this lock");
+        let decode = |run: &[ValueId]| {
+            let mut collector = idle().pop().unwrap_or_else(|| Collector::new(module));
+            let (mut record, mut doubt) = (Record::default(), None);
+            let mut found = Vec::with_capacity(run.len());
+            for &function in run {
+                Module::tolerate(module.visit_body(function, &mut record, &mut *collector), &mut doubt)?;
+                found.push((function, collector.finish()));
+            }
+            idle().push(collector);
+            Ok((found, doubt))
+        };
+        self.threads.in_runs(
+            &wanted,
+            |&id| module.body_size(id),
+            decode,
+            |(found, doubt)| {
+                self.doubt = self.doubt.take().or(doubt);
+                for (function, uses) in found {
+                    self.by_global[function.index()] = Some(uses);
+                }
+            },
+        )
+    }
+
+    /// Empty for a global whose body is not loaded.
+    pub fn references(&self, global: ValueId) -> &[Reference] {
+        self.by_global[global.index()].as_ref().map_or(&[], |uses| &uses.references)
+    }
+
+    pub(super) fn has_use_lists(&self, function: ValueId) -> bool {
+        self.by_global[function.index()].as_ref().is_none_or(|uses| uses.has_use_lists)
+    }
+}
+
+struct Collector {
+    /// For each item, a bit for each role that the current body has used it in. One last entry stands for all
+    /// higher IDs, and is full in the spaces where those are the body's own.
+    seen: PerSpace<Vec<u8>>,
+    references: Vec<Reference>,
+    has_use_lists: bool,
+    local: LocalMetadata,
+}
+
+/// The body's own metadata, through which a pinned node may reach a global.
+#[derive(Default)]
+struct LocalMetadata {
+    is_being_read: bool,
+    references: Vec<Reference>,
+    /// For each local ID, where its references end.
+    ends: Vec<usize>,
+    pinned: Vec<usize>,
+}
+
+impl Collector {
+    fn new(module: &Module) -> Box<Self> {
+        let seen = PerSpace::new(|space| {
+            let mut seen = vec![0; module.count(space) + 1];
+            if let Space::Value | Space::Metadata = space {
+                seen[module.count(space)] = u8::MAX;
+            }
+            seen
+        });
+        Box::new(Self { seen, references: Vec::new(), has_use_lists: false, local: LocalMetadata::default() })
+    }
+
+    #[inline(always)]
+    fn note(&mut self, reference: Reference) -> Result<(), Fault> {
+        let seen = &mut self.seen[reference.space];
+        let (beyond, bit) = (seen.len() - 1, 1 << reference.role as u8);
+        let slot = beyond.min(reference.index as usize);
+        if seen[slot] & bit == 0 {
+            if slot == beyond {
+                return Err(Fault::BadReference);
+            }
+            seen[slot] |= bit;
+            self.references.push(reference);
+        }
+        Ok(())
+    }
+
+    fn local_index(&self, reference: Reference) -> Option<usize> {
+        let first_local = self.seen[Space::Metadata].len() - 1;
+        (reference.index as usize).checked_sub(first_local).filter(|_| reference.space == Space::Metadata)
+    }
+
+    /// Ends one body, and gets ready for the next.
+    fn finish(&mut self) -> Uses {
+        let mut local = std::mem::take(&mut self.local);
+        let mut followed = vec![false; if local.pinned.is_empty() { 0 } else { local.ends.len() }];
+        while let Some(node) = local.pinned.pop() {
+            if followed.get_mut(node).is_none_or(|followed| std::mem::replace(followed, true)) {
+                continue;
+            }
+            let start = node.checked_sub(1).map_or(0, |before| local.ends[before]);
+            for &reference in &local.references[start..local.ends[node]] {
+                local.pinned.extend(self.local_index(reference));
+                let role = if reference.space == Space::Metadata { Role::Pinned } else { Role::Use };
+                self.note(Reference { role, ..reference }).expect("the same item was noted in another role");
+            }
+        }
+        local.references.clear();
+        local.ends.clear();
+        self.local = LocalMetadata { is_being_read: false, ..local };
+
+        for reference in &self.references {
+            self.seen[reference.space][reference.index as usize] = 0;
+        }
+        let references = self.references.drain(..).collect();
+        Uses { references, has_use_lists: std::mem::take(&mut self.has_use_lists) }
+    }
+}
+
+impl Visitor for Collector {
+    #[inline(always)]
+    fn visit(&mut self, reference: Reference) -> Result<u32, Fault> {
+        self.note(reference)?;
+        if reference.role == Role::Pinned {
+            let index = self.local_index(reference);
+            self.local.pinned.extend(index);
+        }
+        if (reference.space == Space::Metadata || reference.role == Role::Described) && self.local.is_being_read {
+            self.local.references.push(reference);
+        }
+        Ok(reference.index)
+    }
+}
+
+impl BodyVisitor for Collector {
+    fn enter(&mut self, block: Block) -> bool {
+        self.local.is_being_read = block.id == block::METADATA;
+        true
+    }
+
+    fn exit(&mut self) {
+        self.local.is_being_read = false;
+    }
+
+    fn took_metadata_ids(&mut self, count: usize) {
+        self.local.ends.resize(self.local.ends.len() + count, self.local.references.len());
+    }
+
+    fn passed_use_lists(&mut self) {
+        self.has_use_lists = true;
+    }
+}

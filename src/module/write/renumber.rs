@@ -1,0 +1,154 @@
+//! The visitors that answer each reference with its target's new number.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::bitstream::{Abbrev, Block, Record, Writer};
+use crate::error::Result;
+use crate::limits;
+use crate::module::body::BodyVisitor;
+use crate::module::codes::block;
+use crate::module::schema::{Fault, GONE, Visitor};
+use crate::module::{MetadataId, PerSpace, Plan, Reference, Role, Space, ValueId};
+
+pub(super) struct Renumber<'p> {
+    plan: &'p Plan<'p>,
+    /// In a body, the IDs past the module's are the body's own. Outside, they are the draft's additions.
+    first_local: PerSpace<u32>,
+    used_stand_in: bool,
+    /// The new string table, and where each run of the old one went.
+    strings: Vec<u8>,
+    string_offsets: HashMap<(u64, u64), u64>,
+}
+
+impl<'p> Renumber<'p> {
+    pub fn for_module(plan: &'p Plan<'p>) -> Self {
+        let first_local = PerSpace::new(|space| plan.draft.count(space) as u32);
+        Self { plan, first_local, used_stand_in: false, strings: Vec::new(), string_offsets: HashMap::default() }
+    }
+
+    pub fn strings(&self) -> &[u8] {
+        &self.strings
+    }
+
+    #[cold]
+    fn gone(&mut self, reference: Reference) -> Result<u32, Fault> {
+        match reference.role {
+            Role::Listed | Role::Optional => Ok(GONE),
+            Role::Described => {
+                self.used_stand_in = true;
+                let stand_in = self.plan.stand_ins.get(&reference.index).ok_or(Fault::BadReference)?;
+                Ok(self.plan.new_id((*stand_in).into()))
+            }
+            _ => Err(Fault::BadReference),
+        }
+    }
+}
+
+impl Visitor for Renumber<'_> {
+    #[inline(always)]
+    fn visit(&mut self, reference: Reference) -> Result<u32, Fault> {
+        let Reference { space, role, index } = reference;
+        // Kinds are matched by name when they are read, but DXIL readers may know the usual numbers.
+        if space == Space::MetadataKind {
+            return Ok(index);
+        }
+        if role == Role::Optional && index < self.first_local[space] && self.plan.dangling.contains(&MetadataId(index))
+        {
+            return Ok(GONE);
+        }
+        match self.plan.numbers[space].map(index, self.first_local[space]) {
+            GONE => self.gone(reference),
+            new => Ok(new),
+        }
+    }
+
+    #[inline(always)]
+    fn value_shift(&self) -> u32 {
+        self.plan.numbers[Space::Value].local_shift()
+    }
+
+    fn string(&mut self, offset: u64, size: u64) -> Result<u64, Fault> {
+        if size == 0 {
+            return Ok(0);
+        }
+        let old = &self.plan.draft.module.names;
+        let text = || old.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(size).ok()?);
+        let text = text().filter(|_| self.strings.len() / limits::EXPANSION <= old.len()).ok_or(Fault::BadReference)?;
+        Ok(*self.string_offsets.entry((offset, size)).or_insert_with(|| {
+            self.strings.extend(text);
+            (self.strings.len() - text.len()) as u64
+        }))
+    }
+}
+
+/// Writes function bodies one after another.
+pub(super) struct BodyWriter<'p> {
+    renumber: Renumber<'p>,
+    pub out: Writer,
+    next_metadata: u32,
+    /// The current body's own metadata that names a value that is gone.
+    dangling: HashSet<u32>,
+}
+
+impl<'p> BodyWriter<'p> {
+    pub fn new(plan: &'p Plan<'p>, capacity: usize) -> Self {
+        let first_local = PerSpace::new(|space| plan.draft.module.count(space) as u32);
+        let renumber = Renumber { first_local, ..Renumber::for_module(plan) };
+        Self { renumber, out: Writer::with_capacity(capacity), next_metadata: 0, dangling: HashSet::default() }
+    }
+
+    pub fn body(&mut self, function: ValueId, body: Block, record: &mut Record<'p>) -> Result<()> {
+        self.next_metadata = self.renumber.first_local[Space::Metadata];
+        self.dangling = HashSet::default();
+        self.out.enter(body.id, body.id_width);
+        self.renumber.plan.draft.module.visit_body(function, record, self)?;
+        self.out.exit();
+        Ok(())
+    }
+}
+
+impl Visitor for BodyWriter<'_> {
+    #[inline(always)]
+    fn visit(&mut self, reference: Reference) -> Result<u32, Fault> {
+        if reference.role == Role::Optional && self.dangling.contains(&reference.index) {
+            return Ok(GONE);
+        }
+        self.renumber.visit(reference)
+    }
+
+    #[inline(always)]
+    fn value_shift(&self) -> u32 {
+        self.renumber.value_shift()
+    }
+}
+
+impl BodyVisitor for BodyWriter<'_> {
+    fn enter(&mut self, block: Block) -> bool {
+        let is_kept = block.id != block::VALUE_NAMES || !self.renumber.plan.draft.drops_local_names;
+        if is_kept {
+            self.out.enter(block.id, block.id_width);
+        }
+        self.renumber.used_stand_in = false;
+        is_kept
+    }
+
+    fn exit(&mut self) {
+        self.out.exit_unless_empty();
+    }
+
+    fn define(&mut self, abbrev: &Abbrev) {
+        self.out.define(abbrev);
+    }
+
+    #[inline(always)]
+    fn record(&mut self, _: u32, record: &Record, abbrev: Option<(u32, &Abbrev)>) {
+        self.out.record(record, abbrev);
+    }
+
+    fn took_metadata_ids(&mut self, count: usize) {
+        if std::mem::take(&mut self.renumber.used_stand_in) {
+            self.dangling.insert(self.next_metadata);
+        }
+        self.next_metadata += count as u32;
+    }
+}

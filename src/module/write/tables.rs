@@ -1,0 +1,186 @@
+//! Writes the module-level blocks that hold types, attributes, constants, metadata and names.
+
+use super::Pass;
+use crate::bitstream::{Block, Entry, Reader, Record, Writer};
+use crate::error::Result;
+use crate::module::codes::{block, constant, metadata, types, value_name};
+use crate::module::scan::metadata_strings;
+use crate::module::{Item, Space, TypeId, ValueId, schema};
+
+/// What a constants block remembers between records.
+#[derive(Default)]
+struct CurrentType {
+    written: Option<TypeId>,
+    /// The abbreviation that the input sets types with.
+    abbrev: Option<u32>,
+}
+
+impl Pass<'_> {
+    pub(super) fn table(&mut self, block: Block) -> Result<()> {
+        let mut reader = Reader::new(self.module.stream.bytes, block, &self.module.info);
+        let mut record = Record::default();
+        let mut current_type = CurrentType::default();
+        self.out.enter(block.id, block.id_width);
+        while let Some(entry) = reader.next(&mut record)? {
+            let Entry::Record = entry else {
+                // The scan has doubts about a nested block, so this is a definition.
+                self.out.define(reader.last_abbrev());
+                continue;
+            };
+            let item = match block.id {
+                block::METADATA | block::METADATA_KINDS => self.metadata(&reader, &mut record)?,
+                block::CONSTANTS => self.constant(&reader, &record, &mut current_type)?,
+                block::TYPES => self.type_record(&reader, &mut record)?,
+                block::VALUE_NAMES => self.value_name(&mut record),
+                block::ATTRIBUTE_GROUPS => Some(Space::AttributeGroup.item(record.operand(0) as usize - 1)),
+                block::ATTRIBUTE_LISTS => Some(self.next(Space::AttributeList)),
+                _ => Some(self.next(Space::BundleTag)),
+            };
+            // A record that is about an item stays or goes with it.
+            match item {
+                Some(item) if is_about(block.id, record.code) => self.about(item, block.id, &reader, &mut record)?,
+                Some(item) => self.item(item, block.id, &reader, &mut record)?,
+                None => {}
+            }
+        }
+        match block.id {
+            block::TYPES => self.added_types(&reader)?,
+            block::CONSTANTS => self.added_constants(&reader, &mut current_type)?,
+            _ => {}
+        }
+        self.out.exit_unless_empty();
+        Ok(())
+    }
+
+    /// Gives the added constants a block, if the input has none for them to join.
+    pub(super) fn constants_without_a_block(&mut self) -> Result<()> {
+        if !self.has_added_constants && self.passed[Space::Value] == self.module.count(Space::Value) {
+            let any_reader = Reader::new(self.module.stream.bytes, self.module.scopes[0].block, &self.module.info);
+            self.out.enter(block::CONSTANTS, 4);
+            self.added_constants(&any_reader, &mut CurrentType::default())?;
+            self.out.exit_unless_empty();
+        }
+        Ok(())
+    }
+
+    fn about(&mut self, item: Item, block_id: u32, reader: &Reader, record: &mut Record) -> Result<()> {
+        if self.plan.keeps(item) { self.emit(block_id, reader, record) } else { Ok(()) }
+    }
+
+    fn type_record(&mut self, reader: &Reader, record: &mut Record) -> Result<Option<Item>> {
+        match record.code {
+            types::COUNT => {
+                record.operands = vec![self.plan.numbers[Space::Type].count.into()];
+                self.emit(block::TYPES, reader, record).map(|()| None)
+            }
+            types::STRUCT_NAME => {
+                let named = TypeId(self.passed[Space::Type] as u32);
+                let new_name = self.plan.draft.struct_names.get(&named);
+                if let Some(name) = new_name {
+                    record.operands = name.iter().map(|&character| character.into()).collect();
+                }
+                Ok(new_name.is_none_or(|name| !name.is_empty()).then_some(named.into()))
+            }
+            _ => Ok(Some(self.next(Space::Type))),
+        }
+    }
+
+    fn added_types(&mut self, reader: &Reader) -> Result<()> {
+        for addition in &self.plan.draft.added[Space::Type] {
+            let item = self.next(Space::Type);
+            self.item(item, block::TYPES, reader, &mut addition.record.clone())?;
+        }
+        Ok(())
+    }
+
+    fn constant(&mut self, reader: &Reader, record: &Record, current: &mut CurrentType) -> Result<Option<Item>> {
+        if record.code == constant::SET_TYPE {
+            current.abbrev = record.abbrev;
+            return Ok(None);
+        }
+        let item = self.next(Space::Value);
+        if self.plan.keeps(item) {
+            let of_type = self.plan.draft.constant_type(ValueId(item.index));
+            if current.written.replace(of_type) != Some(of_type) {
+                let set_type = Record::new(constant::SET_TYPE, [of_type.0.into()]);
+                self.emit(block::CONSTANTS, reader, &mut Record { abbrev: current.abbrev, ..set_type })?;
+            }
+        }
+        Ok(Some(item))
+    }
+
+    fn added_constants(&mut self, reader: &Reader, current: &mut CurrentType) -> Result<()> {
+        if self.has_added_constants || self.passed[Space::Value] < self.module.count(Space::Value) {
+            return Ok(());
+        }
+        self.has_added_constants = true;
+        for addition in &self.plan.draft.added[Space::Value] {
+            if let Some(item) = self.constant(reader, &addition.record, current)? {
+                self.item(item, block::CONSTANTS, reader, &mut addition.record.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn metadata(&mut self, reader: &Reader, record: &mut Record) -> Result<Option<Item>> {
+        Ok(match record.code {
+            code if schema::metadata::is_node(code) => {
+                let item = self.next(Space::Metadata);
+                let insertions = &self.plan.insertions;
+                let first = insertions.partition_point(|(anchor, _)| anchor.0 < item.index);
+                for &(_, added) in insertions[first..].iter().take_while(|(anchor, _)| anchor.0 == item.index) {
+                    let addition =
+                        &self.plan.draft.added[Space::Metadata][added.index() - self.module.count(Space::Metadata)];
+                    self.item(added.into(), block::METADATA, reader, &mut addition.record.clone())?;
+                }
+                Some(item)
+            }
+            metadata::STRINGS => {
+                self.strings(reader, record);
+                None
+            }
+            metadata::NAME => Some(Space::NamedMetadata.item(self.passed[Space::NamedMetadata])),
+            metadata::NAMED_NODE => Some(self.next(Space::NamedMetadata)),
+            metadata::KIND => Some(Space::MetadataKind.item(record.operand(0) as usize)),
+            metadata::GLOBAL_ATTACHMENT => Some(ValueId::from_operand(record.operand(0)).into()),
+            _ => None,
+        })
+    }
+
+    fn strings(&mut self, reader: &Reader, record: &Record) {
+        let blob = record.blob.unwrap_or_default();
+        let mut strings = metadata_strings(record).expect("the scan has read these strings");
+        strings.retain(|_| {
+            let item = self.next(Space::Metadata);
+            self.plan.keeps(item)
+        });
+        if strings.is_empty() {
+            return;
+        }
+        let mut lengths = Writer::with_capacity(strings.len());
+        strings.iter().for_each(|string| lengths.vbr6(string.len() as u64));
+        let mut new_blob = lengths.finish();
+        let operands = vec![strings.len() as u64, new_blob.len() as u64];
+        strings.into_iter().for_each(|string| new_blob.extend(&blob[string]));
+        self.out.record(&Record { operands, blob: Some(&new_blob), ..record.clone() }, reader.abbrev_of(record));
+    }
+
+    fn value_name(&self, record: &mut Record) -> Option<Item> {
+        if record.code == value_name::FUNCTION && record.operands.len() > 1 {
+            // Up to LLVM 4 a function's name comes with the offset of its body.
+            record.operands.remove(1);
+        }
+        record.code = value_name::VALUE;
+        let global = ValueId::from_operand(record.operand(0));
+        (!self.plan.draft.changes[global.index()].loses_name).then_some(global.into())
+    }
+}
+
+/// Whether a record names or annotates an item that another record defines.
+fn is_about(block_id: u32, code: u32) -> bool {
+    match block_id {
+        block::TYPES => code == types::STRUCT_NAME,
+        block::METADATA | block::METADATA_KINDS => matches!(code, metadata::NAME | metadata::GLOBAL_ATTACHMENT),
+        _ => block_id == block::VALUE_NAMES,
+    }
+}

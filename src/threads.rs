@@ -1,0 +1,57 @@
+//! Work shared among threads, but only where there is enough of it to repay waking them.
+
+use rayon::prelude::*;
+
+/// Bytes of bitcode that take about as long to decode as a thread pool takes to start.
+const WORTH_SHARING: usize = 128 << 10;
+
+/// Whether the work on one input may use rayon's threads. Results never depend on it.
+#[derive(Clone, Copy)]
+pub(crate) struct Threads {
+    pub allowed: bool,
+}
+
+impl Threads {
+    pub fn worth(self, bytes: usize) -> bool {
+        self.allowed && bytes >= WORTH_SHARING
+    }
+
+    /// Runs two jobs that each go through about `bytes` bytes.
+    pub fn join<A: Send, B: Send>(
+        self,
+        bytes: usize,
+        first: impl FnOnce() -> A + Send,
+        second: impl FnOnce() -> B + Send,
+    ) -> (A, B) {
+        if self.worth(bytes) { rayon::join(first, second) } else { (first(), second()) }
+    }
+
+    /// Hands `items` to `work` in runs, and its results to `finish` in order.
+    ///
+    /// Only a few runs are under way at once, so their results never add up to a second copy of the input.
+    pub fn in_runs<T: Sync, R: Send, E: Send>(
+        self,
+        items: &[T],
+        size: impl Fn(&T) -> usize,
+        work: impl Fn(&[T]) -> Result<R, E> + Sync,
+        mut finish: impl FnMut(R),
+    ) -> Result<(), E> {
+        const RUN: usize = WORTH_SHARING / 4;
+        const RUNS_AT_ONCE: usize = 128;
+
+        let mut filled = 0;
+        let is_full = |item: &T| {
+            filled = if filled >= RUN { 0 } else { filled } + size(item);
+            filled >= RUN
+        };
+        let mut runs = items.split_inclusive(is_full);
+        if !self.worth(items.iter().map(&size).sum()) {
+            return runs.try_for_each(|run| work(run).map(&mut finish));
+        }
+        for batch in runs.collect::<Vec<_>>().chunks(RUNS_AT_ONCE) {
+            let results: Vec<Result<R, E>> = batch.par_iter().map(|run| work(run)).collect();
+            results.into_iter().try_for_each(|result| result.map(&mut finish))?;
+        }
+        Ok(())
+    }
+}
