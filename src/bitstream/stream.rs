@@ -38,8 +38,9 @@ impl<'a> Stream<'a> {
         }
         let mut cursor = Cursor::new(bytes, MAGIC.len() * 8);
         let mut blocks = Vec::new();
-        // Archivers pad with zeros or line feeds.
-        while bytes[cursor.position() / 8..].iter().any(|&byte| byte != 0 && byte != b'\n') {
+        // Archivers pad with zeros, or with a few bytes of anything: too few to be a block.
+        let is_padding = |rest: &[u8]| rest.len() <= 8 || rest.iter().all(|&byte| byte == 0);
+        while !is_padding(&bytes[cursor.position() / 8..]) {
             if cursor.fixed(MIN_ID_WIDTH) != u64::from(ENTER_BLOCK) {
                 return Err(damaged(cursor.position(), "there is data outside any block"));
             }

@@ -9,6 +9,7 @@ use crate::error::Result;
 use crate::live::names::short_name;
 use crate::live::{Graph, Interface, Liveness, Reason, Root};
 use crate::module::{Module, ValueId};
+use crate::text;
 
 /// The entries, exports and hit groups of finished DXIL.
 pub(crate) fn interface(module: &Module, dxil: &Dxil, rdat: Option<&Rdat>) -> Interface {
@@ -72,11 +73,16 @@ pub(crate) fn complete(
     has_bindings: bool,
 ) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
+    let mut keep = |found: Vec<(Root, String)>, graph: &mut Graph, liveness: &mut Liveness| {
+        let (roots, said): (Vec<Root>, Vec<String>) = found.into_iter().unzip();
+        warnings.extend(said);
+        liveness.add_roots(graph, roots)
+    };
     if rdat.is_none() {
-        let (roots, said) = guard::flag_sources(dxil, graph, liveness)?.into_iter().unzip();
-        liveness.add_roots(graph, roots)?;
-        warnings = said;
+        keep(guard::flag_sources(dxil, graph, liveness)?, graph, liveness)?;
     }
+    keep(missing_hull_shaders(dxil, graph.module, liveness), graph, liveness)?;
+
     let mut unreached: Vec<ValueId> = dxil.resource_symbols().filter(|&symbol| !liveness.reaches(symbol)).collect();
     if !unreached.is_empty() && dxil.is_library && !has_bindings && !binds_by_number(graph.module) {
         let used = symbols_in_code(dxil, graph, liveness, rdat)?;
@@ -84,6 +90,21 @@ pub(crate) fn complete(
     }
     liveness.add_roots(graph, unreached.into_iter().map(|symbol| (symbol.into(), Reason::Resource)).collect())?;
     Ok(warnings)
+}
+
+/// A hull shader for each patch-constant function that stays without any, and a warning. Its operations are invalid
+/// in a function that no hull shader names.
+fn missing_hull_shaders(dxil: &Dxil, module: &Module, liveness: &Liveness) -> Vec<(Root, String)> {
+    let pairs = dxil.entries.iter().filter_map(|entry| Some((entry.patch_constant_function(module)?, entry.function?)));
+    let (live, dead): (Vec<_>, Vec<_>) = pairs.partition(|&(_, hull_shader)| liveness.reaches(hull_shader));
+    let mut served: HashSet<ValueId> = live.into_iter().map(|(patch_function, _)| patch_function).collect();
+    let missing = dead.into_iter().filter(|&(patch_function, _)| liveness.reaches(patch_function) && served.insert(patch_function));
+    let root = |(patch_function, hull_shader): (ValueId, ValueId)| {
+        let [patch_name, hull_name] = [patch_function, hull_shader].map(|id| text::printable(short_name(module.name(id))));
+        let warning = format!("kept {hull_name}: the patch-constant function {patch_name} is valid only beside a hull shader");
+        ((hull_shader.into(), Reason::HullShader), warning)
+    };
+    missing.map(root).collect()
 }
 
 /// Whether code makes handles from IDs or registers, so that an unused symbol does not mean an unused resource.

@@ -105,7 +105,7 @@ impl Needs {
             Role::Listed => {}
             Role::Optional if self.dangling.contains(&MetadataId(reference.index)) => {}
             Role::Described if self.is_gone[reference.index as usize] => {
-                drop(self.lost.insert(ValueId(reference.index)))
+                self.lost.insert(ValueId(reference.index));
             }
             _ => self.need(reference.item()),
         }

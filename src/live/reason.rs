@@ -18,6 +18,8 @@ pub enum Reason {
     Resource,
     /// A root: dead, but perhaps the only reason for a shader flag that the module declares.
     ShaderFlag,
+    /// A root: the hull shader of a patch-constant function that stays, and is valid only beside one.
+    HullShader,
     /// Named by metadata that cannot do without it.
     Metadata,
     /// Called.
@@ -61,6 +63,7 @@ impl Reason {
             Self::List => "list",
             Self::Resource => "declared resource",
             Self::ShaderFlag => "may justify a shader flag",
+            Self::HullShader => "hull shader of a root",
             Self::Metadata => "metadata",
             Self::Call => "calls",
             Self::Use => "uses",

@@ -167,7 +167,7 @@ impl<'a> Module<'a> {
     }
 
     fn refusal(&self, what: &str) -> Error {
-        let producer = self.producer.as_deref().unwrap_or("LLVM 3.7 or older");
+        let producer = self.producer.as_deref().unwrap_or("not stated, as in LLVM 3.7");
         Error::unsupported(format!("cannot safely rewrite this module: {what} (producer: {producer})"))
     }
 

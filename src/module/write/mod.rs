@@ -55,6 +55,10 @@ impl Pass<'_> {
         let mut record = Record::default();
         let mut owners = self.module.globals().filter(|(_, global)| global.body.is_some()).map(|(id, _)| id);
         let mut live_bodies = Vec::new();
+        // LLVM 3.8 to 4 put names after the bodies, and an offset to them before. Without the offset they go first, as
+        // in 3.7, or LLVM would read the bodies too early to upgrade their debug info.
+        let is_names = |block: &&Block| block.id == block::VALUE_NAMES && !self.module.context.has_strtab;
+        let mut names: Vec<Block> = self.module.blocks.iter().filter(is_names).copied().collect();
         self.out.enter(block.id, block.id_width);
         loop {
             let entry = reader.next(&mut record)?;
@@ -62,6 +66,9 @@ impl Pass<'_> {
                 self.constants_without_a_block()?;
             }
             if let Some(Entry::Block(Block { id: block::FUNCTION, .. })) = entry {
+                if !self.module.is_llvm_3_7() {
+                    names.drain(..).try_for_each(|names| self.table(names))?;
+                }
                 live_bodies.extend(owners.next().filter(|&function| self.plan.keeps(function)));
                 continue;
             }
@@ -72,7 +79,7 @@ impl Pass<'_> {
                 Some(Entry::Block(inner)) => match inner.id {
                     BLOCKINFO | block::SYNC_SCOPES => self.out.copy(self.module.stream.bytes, inner),
                     block::USE_LISTS | block::SUMMARY | block::FULL_LTO_SUMMARY => {}
-                    block::VALUE_NAMES if self.module.context.has_strtab => {}
+                    block::VALUE_NAMES => names.drain(..names.len().min(1)).try_for_each(|names| self.table(names))?,
                     _ => self.table(inner)?,
                 },
                 None => break,
