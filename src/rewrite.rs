@@ -1,12 +1,12 @@
 //! Writes one module again, once it is known what survives of it.
 
 use crate::analysis::Stage;
-use crate::bitstream::{self, Abbrev, Field, Tail};
+use crate::bitstream::{self, Abbrev, Field, Kind, Tail};
 use crate::dxil::{self, Outcome};
 use crate::error::Result;
 use crate::live::{self, Graph, Liveness};
 use crate::module::Module;
-use crate::module::codes::{block, metadata};
+use crate::module::codes::{block, metadata, types};
 use crate::options::{Options, Strip};
 use crate::report::Savings;
 
@@ -82,7 +82,12 @@ fn encoding_rules(module: &Module) -> bitstream::Rules {
     bitstream::Rules {
         module_block: block::MODULE,
         body_block: block::FUNCTION,
-        byte_strings: (block::METADATA, metadata::STRING),
+        kind_of: |block_id, code| match (block_id, code) {
+            (block::METADATA, metadata::STRING) => Kind::ByteString,
+            (block::METADATA, metadata::NAME | metadata::KIND) | (block::TYPES, types::STRUCT_NAME) => Kind::Name,
+            (block::VALUE_NAMES | block::METADATA_KINDS | block::BUNDLE_TAGS, _) => Kind::Name,
+            _ => Kind::Numbers,
+        },
         blobs: (!module.is_llvm_3_7()).then_some((block::METADATA, strings)),
     }
 }

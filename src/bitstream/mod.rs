@@ -10,7 +10,7 @@ mod stream;
 mod writer;
 
 pub(crate) use abbrev::{Abbrev, Field, Tail};
-pub(crate) use compact::{Rules, compact};
+pub(crate) use compact::{Kind, Rules, compact};
 pub(crate) use cursor::Cursor;
 pub(crate) use reader::{Block, BlockInfo, Entry, Reader, Scope};
 pub(crate) use stream::Stream;

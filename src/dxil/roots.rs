@@ -98,10 +98,14 @@ fn missing_hull_shaders(dxil: &Dxil, module: &Module, liveness: &Liveness) -> Ve
     let pairs = dxil.entries.iter().filter_map(|entry| Some((entry.patch_constant_function(module)?, entry.function?)));
     let (live, dead): (Vec<_>, Vec<_>) = pairs.partition(|&(_, hull_shader)| liveness.reaches(hull_shader));
     let mut served: HashSet<ValueId> = live.into_iter().map(|(patch_function, _)| patch_function).collect();
-    let missing = dead.into_iter().filter(|&(patch_function, _)| liveness.reaches(patch_function) && served.insert(patch_function));
+    let missing = dead
+        .into_iter()
+        .filter(|&(patch_function, _)| liveness.reaches(patch_function) && served.insert(patch_function));
     let root = |(patch_function, hull_shader): (ValueId, ValueId)| {
-        let [patch_name, hull_name] = [patch_function, hull_shader].map(|id| text::printable(short_name(module.name(id))));
-        let warning = format!("kept {hull_name}: the patch-constant function {patch_name} is valid only beside a hull shader");
+        let [patch_name, hull_name] =
+            [patch_function, hull_shader].map(|id| text::printable(short_name(module.name(id))));
+        let warning =
+            format!("kept {hull_name}: the patch-constant function {patch_name} is valid only beside a hull shader");
         ((hull_shader.into(), Reason::HullShader), warning)
     };
     missing.map(root).collect()

@@ -1,11 +1,9 @@
 //! Finds the abbreviation that writes a record in the fewest bits.
 
+use super::CODES;
 use super::cluster::{bit_length, vbr_bits};
 use crate::bitstream::abbrev::char6;
 use crate::bitstream::{Abbrev, Field, Record, Tail};
-
-/// LLVM's codes are all below this. A record with a higher one goes unabbreviated.
-const CODES: usize = 128;
 
 /// An index of a block's abbreviations.
 pub(super) struct Chooser {
@@ -19,7 +17,10 @@ struct OfCode {
     with_tail: Vec<u32>,
 }
 
-/// Up to 64 abbreviations of one code and length. Each is one bit of a mask, so a record is tested against all at once.
+/// A bit for each abbreviation of a [`Shape`], so that a record is tested against all of them at once.
+pub(super) type Mask = u128;
+
+/// The abbreviations of one code and length.
 #[derive(Default)]
 struct Shape {
     /// The least that each takes for a record, and its index. Cheapest first.
@@ -29,8 +30,8 @@ struct Shape {
 
 /// Which candidates take which values at one position.
 struct Masks {
-    by_bit_length: [u64; 34],
-    literals: Vec<(u64, u64)>,
+    by_bit_length: [Mask; 34],
+    literals: Vec<(u64, Mask)>,
 }
 
 impl Chooser {
@@ -112,7 +113,7 @@ impl Shape {
     fn index(&mut self, abbrevs: &[Abbrev]) {
         self.candidates.sort_unstable();
         // The most general ones are last, and are worth more than any one of the others.
-        self.candidates.drain(..self.candidates.len().saturating_sub(64));
+        self.candidates.drain(..self.candidates.len().saturating_sub(Mask::BITS as usize));
         for (&(_, index), bit) in self.candidates.iter().zip(0..) {
             let fields = &abbrevs[index as usize].fields;
             self.columns.resize_with(fields.len(), || Masks { by_bit_length: [0; 34], literals: Vec::new() });
@@ -136,8 +137,8 @@ impl Shape {
 
     /// The candidates that may take these operands. Only Char6 needs a closer look.
     #[inline(always)]
-    fn fitting(&self, operands: &[u64]) -> u64 {
-        let all = u64::MAX >> (64 - self.candidates.len());
+    fn fitting(&self, operands: &[u64]) -> Mask {
+        let all = Mask::MAX >> (Mask::BITS as usize - self.candidates.len());
         self.columns.iter().zip(operands).fold(all, |fitting, (masks, &value)| {
             let by_length = masks.by_bit_length[(bit_length(value) as usize).min(masks.by_bit_length.len() - 1)];
             fitting
@@ -163,7 +164,7 @@ fn bits(field: Field, value: u64) -> Option<u32> {
     match field {
         Field::Literal(literal) => (value == literal).then_some(0),
         Field::Fixed(width) => (value >> width == 0).then_some(width.into()),
-        Field::Vbr(width) => Some(vbr_bits(bit_length(value), width.into())),
+        Field::Vbr(width) => Some(vbr_bits(bit_length(value), width)),
         Field::Char6 => char6(value).map(|_| 6),
     }
 }

@@ -6,7 +6,7 @@ use crate::bitstream::abbrev::char6;
 use crate::bitstream::{Abbrev, Field, Tail};
 
 /// Longer records are only ever arrays.
-pub(super) const MAX_FIELDS: usize = 28;
+pub(super) const MAX_FIELDS: usize = 40;
 
 // What every reader of DXIL takes.
 const VBR_WIDTHS: [u8; 7] = [2, 3, 4, 5, 6, 7, 8];
@@ -21,9 +21,10 @@ pub(super) fn bit_length(value: u64) -> u32 {
     u64::BITS - value.leading_zeros()
 }
 
-/// The bits that a number of `length` bits takes in chunks of `width`.
-pub(super) const fn vbr_bits(length: u32, width: u32) -> u32 {
-    if length == 0 { width } else { length.div_ceil(width - 1) * width }
+/// The bits that a number of `length` bits takes in chunks of `width`, which is one of [`VBR_WIDTHS`].
+#[inline(always)]
+pub(super) fn vbr_bits(length: u32, width: u8) -> u32 {
+    VBR_BITS[length as usize][usize::from(width - VBR_WIDTHS[0])]
 }
 
 /// The bits for each of [`VBR_WIDTHS`], and then a count. As one vector, they are summed in one step.
@@ -32,12 +33,13 @@ const COUNT: usize = 7;
 const VBR6: usize = 4;
 
 /// The tally of one number, by its bit length.
-static TALLIES: [Tally; 65] = {
-    let mut tallies = [[1.0; 8]; 65];
+static VBR_BITS: [[u32; 8]; 65] = {
+    let mut tallies = [[1; 8]; 65];
     let mut entry = 0;
     while entry < 65 * COUNT {
-        tallies[entry / COUNT][entry % COUNT] =
-            vbr_bits((entry / COUNT) as u32, VBR_WIDTHS[entry % COUNT] as u32) as f32;
+        let (length, width) = (entry / COUNT, VBR_WIDTHS[entry % COUNT] as u32);
+        let chunks = if length == 0 { 1 } else { (length as u32).div_ceil(width - 1) };
+        tallies[length][entry % COUNT] = chunks * width;
         entry += 1;
     }
     tallies
@@ -56,26 +58,38 @@ pub(super) struct Column {
 impl Column {
     pub const EMPTY: Self = Self { tally: [0.0; 8], any: 0, all: u64::MAX, is_char6: true };
 
+    /// Leaves Char6 out of the question, which suits anything but text.
     #[inline(always)]
-    pub fn add(&mut self, value: u64) {
-        self.add_length(bit_length(value), 1.0);
-        self.any |= value;
-        self.all &= value;
+    pub fn of_numbers(values: impl Iterator<Item = u64>, weight: f32) -> Self {
+        let (mut tally, mut any, mut all) = ([0u32; 8], 0, u64::MAX);
+        for value in values {
+            let bits = &VBR_BITS[bit_length(value) as usize];
+            tally = std::array::from_fn(|lane| tally[lane] + bits[lane]);
+            (any, all) = (any | value, all & value);
+        }
+        Self { tally: tally.map(|sum| sum as i32 as f32 * weight), any, all, is_char6: false }
+    }
+
+    #[inline(always)]
+    fn of(values: impl Iterator<Item = u64> + Clone, weight: f32) -> Self {
+        Self { is_char6: values.clone().all(|value| char6(value).is_some()), ..Self::of_numbers(values, weight) }
+    }
+
+    /// This literal, in `count` records.
+    pub fn with_count(&self, count: f32) -> Self {
+        Self::of_numbers([self.any].into_iter(), count)
     }
 
     /// Adds to the tally alone.
     #[inline(always)]
     pub fn add_length(&mut self, length: u32, count: f32) {
-        self.tally.iter_mut().zip(&TALLIES[length as usize]).for_each(|(sum, bits)| *sum += bits * count);
+        let bits = &VBR_BITS[length as usize];
+        self.tally = std::array::from_fn(|lane| self.tally[lane] + bits[lane] as i32 as f32 * count);
     }
 
-    #[inline]
-    pub fn of(values: impl Iterator<Item = u64> + Clone, weight: f32) -> Self {
-        let mut column = Self::EMPTY;
-        values.clone().for_each(|value| column.add(value));
-        column.is_char6 = values.into_iter().all(|value| char6(value).is_some());
-        column.scale(weight);
-        column
+    /// The bit length of the largest value.
+    pub fn longest(&self) -> u32 {
+        bit_length(self.any)
     }
 
     pub fn is_literal(&self) -> bool {
@@ -90,7 +104,9 @@ impl Column {
     #[inline]
     pub fn least_bits(&self, longest: u32) -> f32 {
         let fixed = if longest <= MAX_FIXED_WIDTH { longest.max(1) as f32 * self.count() } else { f32::MAX };
-        self.tally[..COUNT].iter().fold(fixed, |least, &bits| if bits < least { bits } else { least })
+        let least = |first: f32, second: f32| if first < second { first } else { second };
+        let [a, b, c, d, e, f, g, _] = self.tally;
+        least(least(least(a, e), least(c, g)), least(least(b, f), least(d, fixed)))
     }
 
     fn scale(&mut self, weight: f32) {
@@ -99,16 +115,16 @@ impl Column {
 
     #[inline]
     fn absorb(&mut self, other: &Self) {
-        self.tally.iter_mut().zip(&other.tally).for_each(|(sum, bits)| *sum += bits);
+        self.tally = std::array::from_fn(|lane| self.tally[lane] + other.tally[lane]);
         self.any |= other.any;
         self.all &= other.all;
         self.is_char6 &= other.is_char6;
     }
 
     /// The cost as a field of its own, with its definition.
-    #[inline]
-    pub fn field_cost(&self) -> f32 {
-        if self.is_literal() { self.literal_cost().min(self.element_cost()) } else { self.element_cost() }
+    #[inline(always)]
+    fn field_cost(&self) -> f32 {
+        if self.is_literal() { self.literal_cost() } else { self.element_cost() }
     }
 
     fn literal_cost(&self) -> f32 {
@@ -116,18 +132,14 @@ impl Column {
     }
 
     /// The cost as the elements of an array, which cannot be a literal.
-    #[inline]
+    #[inline(always)]
     fn element_cost(&self) -> f32 {
         let as_number = FIELD_DEFINITION + self.least_bits(bit_length(self.any));
         if self.is_char6 { as_number.min(4.0 + 6.0 * self.count()) } else { as_number }
     }
 
     fn field(&self) -> Field {
-        if self.is_literal() && self.literal_cost() <= self.element_cost() {
-            Field::Literal(self.any)
-        } else {
-            self.element()
-        }
+        if self.is_literal() { Field::Literal(self.any) } else { self.element() }
     }
 
     fn element(&self) -> Field {
@@ -148,12 +160,14 @@ impl Column {
 pub(super) struct Cluster {
     pub code: u32,
     pub count: f32,
-    /// By position. One past [`MAX_FIELDS`] stands for all that follow.
-    pub columns: Vec<Column>,
+    /// One for each position that every record has, up to [`MAX_FIELDS`], and one for any operands after those.
+    columns: Vec<Column>,
     shortest: usize,
     longest: usize,
     /// What the records' operand counts take, where they are written.
     length_bits: f32,
+    /// No layout writes the operands in less.
+    least_operand_bits: f32,
     /// Whether the only layout allowed is one array of bytes or of Char6.
     pub is_byte_string: bool,
 }
@@ -175,6 +189,7 @@ impl Cluster {
             shortest: usize::MAX,
             longest: 0,
             length_bits: 0.0,
+            least_operand_bits: 0.0,
             is_byte_string: false,
         }
     }
@@ -185,19 +200,26 @@ impl Cluster {
         Self { count, columns, shortest: length, longest: length, length_bits: 6.0 * count, ..Self::new(code) }
     }
 
-    pub fn add(&mut self, operands: &[u64], weight: f32) {
-        let (head, rest) = operands.split_at(operands.len().min(MAX_FIELDS));
-        self.columns.resize(self.columns.len().max(head.len() + usize::from(!rest.is_empty())), Column::EMPTY);
-        for (column, &value) in self.columns.iter_mut().zip(head) {
-            column.absorb(&Column::of([value].into_iter(), weight));
+    /// Records of any lengths, each standing for `weight`.
+    pub fn of_rows(code: u32, rows: &[&[u64]], weight: f32) -> Self {
+        let lengths = rows.iter().map(|row| row.len());
+        let (shortest, longest) = (lengths.clone().min().unwrap_or(0), lengths.clone().max().unwrap_or(0));
+        let fields = shortest.min(MAX_FIELDS);
+        let mut columns: Vec<Column> = Vec::with_capacity(fields + 1);
+        columns.extend((0..fields).map(|position| Column::of(rows.iter().map(|row| row[position]), weight)));
+        if longest > fields {
+            // In runs, so that no sum overflows.
+            let runs = rows.iter().flat_map(|row| row[fields..].chunks(1 << 16));
+            columns.push(merged(runs.map(|run| Column::of(run.iter().copied(), weight))));
         }
-        // In runs, since a sum of floats stops growing at sixteen million ones.
-        for run in rest.chunks(1 << 12) {
-            self.columns[MAX_FIELDS].absorb(&Column::of(run.iter().copied(), weight));
-        }
-        self.count += weight;
-        self.length_bits += weight * vbr_bits(bit_length(operands.len() as u64), 6) as f32;
-        (self.shortest, self.longest) = (self.shortest.min(operands.len()), self.longest.max(operands.len()));
+        let length_bits = lengths.map(|length| vbr_bits(bit_length(length as u64), 6) as f32 * weight).sum();
+        Self { code, count: rows.len() as f32 * weight, columns, shortest, longest, length_bits, ..Self::new(code) }
+    }
+
+    /// Equal for clusters whose arrays need the same kind of element.
+    pub fn element_class(&self) -> u32 {
+        let elements = merged(self.columns.iter().copied());
+        if elements.is_char6 { u32::MAX } else { elements.longest() }
     }
 
     pub fn scale(&mut self, weight: f32) {
@@ -207,18 +229,40 @@ impl Cluster {
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        self.columns.resize(self.columns.len().max(other.columns.len()), Column::EMPTY);
+        let fields = self.shortest.min(other.shortest).min(MAX_FIELDS);
+        let rest = merged(self.columns.drain(fields..).chain(other.columns[fields..].iter().copied()));
         self.columns.iter_mut().zip(&other.columns).for_each(|(column, other)| column.absorb(other));
+        self.columns.extend((rest.count() > 0.0).then_some(rest));
         self.count += other.count;
         self.length_bits += other.length_bits;
         (self.shortest, self.longest) = (self.shortest.min(other.shortest), self.longest.max(other.longest));
     }
 
-    /// Makes this a copy of `other` without allocating.
-    pub fn reset_to(&mut self, other: &Self) {
-        let mut columns = std::mem::take(&mut self.columns);
-        columns.clone_from(&other.columns);
-        *self = Self { columns, ..*other };
+    /// What this and `other` would cost under one abbreviation, unless that is clearly over `limit`.
+    pub fn shared_cost(&self, other: &Self, limit: f32, scratch: &mut Self) -> Option<f32> {
+        let length = self.length().filter(|&length| other.length() == Some(length));
+        let length_bits = self.length_bits + other.length_bits;
+        let may_be_fields = length.is_some_and(|length| length_bits >= FIELD_DEFINITION * length as f32);
+        if may_be_fields {
+            let shared = self.columns.iter().zip(&other.columns).map(|(&(mut column), other)| {
+                column.absorb(other);
+                column.field_cost()
+            });
+            return Some(DEFINITION + shared.sum::<f32>());
+        }
+        if length.is_none() && length_bits + self.least_operand_bits + other.least_operand_bits > limit {
+            return None;
+        }
+        scratch.columns.clone_from(&self.columns);
+        *scratch = Self { columns: std::mem::take(&mut scratch.columns), ..*self };
+        scratch.absorb(other);
+        Some(scratch.cost())
+    }
+
+    /// Works out what [`Self::shared_cost`] goes by.
+    pub fn settle(&mut self) {
+        let varying = self.columns.iter().take(self.shortest).filter(|column| !column.is_literal());
+        self.least_operand_bits = varying.map(|column| column.element_cost() - FIELD_DEFINITION).sum();
     }
 
     /// The length of all its records, if they have one that fields can hold.
@@ -242,10 +286,19 @@ impl Cluster {
         DEFINITION + columns.iter().map(Column::field_cost).sum::<f32>()
     }
 
+    /// The part of [`Self::fields_cost`] that is the definition.
+    pub fn definition_cost(columns: &[Column]) -> f32 {
+        DEFINITION
+            + columns
+                .iter()
+                .map(|column| if column.is_literal() { column.literal_cost() } else { FIELD_DEFINITION })
+                .sum::<f32>()
+    }
+
     pub fn abbrev(&self) -> Abbrev {
         let layout = self.layout();
         let (fields, rest) = self.columns.split_at(layout.fields);
-        let tail = match (layout.has_array, merged(rest)) {
+        let tail = match (layout.has_array, merged(rest.iter().copied())) {
             (false, _) => Tail::None,
             (true, elements) if self.is_byte_string => {
                 Tail::Array(if elements.is_char6 { Field::Char6 } else { Field::Fixed(8) })
@@ -258,7 +311,7 @@ impl Cluster {
     fn layout(&self) -> Layout {
         let array = DEFINITION + 4.0 + self.length_bits;
         if self.is_byte_string {
-            let elements = merged(&self.columns);
+            let elements = merged(self.columns.iter().copied());
             let cost = array + FIELD_DEFINITION + elements.count() * if elements.is_char6 { 6.0 } else { 8.0 };
             return Layout { cost, fields: 0, has_array: true };
         }
@@ -271,7 +324,7 @@ impl Cluster {
             }
         }
         let most_fields = self.shortest.min(MAX_FIELDS);
-        let mut elements = merged(&self.columns[most_fields..]);
+        let mut elements = merged(self.columns[most_fields..].iter().copied());
         let mut fields_cost: f32 = self.columns[..most_fields].iter().map(Column::field_cost).sum();
         for fields in (0..=most_fields).rev() {
             if fields < most_fields {
@@ -287,9 +340,10 @@ impl Cluster {
     }
 }
 
-fn merged(columns: &[Column]) -> Column {
-    columns.iter().fold(Column::EMPTY, |mut all, column| {
-        all.absorb(column);
+#[inline(always)]
+fn merged(columns: impl Iterator<Item = Column>) -> Column {
+    columns.fold(Column::EMPTY, |mut all, column| {
+        all.absorb(&column);
         all
     })
 }

@@ -6,15 +6,16 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Rules;
 use super::cluster::Cluster;
 use super::sample::Sample;
 use super::split::split;
+use super::text::cluster_names;
+use super::{Kind, Rules};
 use crate::bitstream::{Abbrev, FIRST_ABBREV, MIN_ID_WIDTH};
 
 const MAX_ID_WIDTH: u32 = 8;
 /// Fewer records of one code and length than this start out in an array.
-const FEWEST_FOR_FIELDS: usize = 3;
+const FEWEST_FOR_FIELDS: usize = 2;
 
 pub(super) struct Fit {
     pub id_width: u32,
@@ -28,9 +29,8 @@ pub(super) fn fit(sample: Sample, scale: f32, block_id: u32, rules: &Rules, inhe
     let blobs = rules.blobs.iter().filter(|(id, abbrev)| *id == block_id && !inherited.contains(abbrev));
     given.extend(blobs.map(|(_, abbrev)| abbrev.clone()));
 
-    let clusters = first_clusters(sample, scale, |code| (block_id, code) == rules.byte_strings);
-    let records: f32 = clusters.iter().map(|cluster| cluster.count).sum();
-    let mut merger = Merger::new(clusters);
+    let records = sample.records as f32 * scale;
+    let mut merger = Merger::new(first_clusters(sample, scale), records);
     merger.merge_while(|_, loss| loss <= 0.0);
 
     let width_for = |count: usize| (given.len() as u32 + count as u32 + FIRST_ABBREV).next_power_of_two().ilog2();
@@ -50,31 +50,29 @@ pub(super) fn fit(sample: Sample, scale: f32, block_id: u32, rules: &Rules, inhe
     Fit { id_width, abbrevs: given }
 }
 
-/// Sorted by code.
-fn first_clusters(mut sample: Sample, scale: f32, is_byte_string: impl Fn(u32) -> bool) -> Vec<Cluster> {
-    let mut groups: Vec<_> = std::mem::take(&mut sample.groups).into_iter().collect();
-    groups.sort_unstable_by_key(|&(key, _)| key);
+fn first_clusters(sample: Sample, scale: f32) -> Vec<Cluster> {
     // A bit more in every ID doubles the abbreviations, so one that saves far less than its share of that is no use.
-    let records = groups.iter().map(|(_, group)| group.seen).sum::<usize>() as f32 * scale;
-    let least_gain = records / *super::split::GAIN;
-
+    let least_gain = sample.records as f32 * scale / (2 << MAX_ID_WIDTH) as f32;
     let mut clusters = Vec::new();
-    for ((code, length), group) in groups {
-        let weight = group.seen as f32 / group.rows as f32;
-        if group.rows >= FEWEST_FOR_FIELDS && !is_byte_string(code) {
-            split(code, length, &group, weight * scale, least_gain, &mut clusters);
-        } else {
-            (0..group.rows).for_each(|row| sample.add_array(code, &group.operands[row * length..][..length], weight));
+    for (mut of_code, code) in sample.by_code.into_iter().zip(0..) {
+        for (length, rows) in
+            std::mem::take(&mut of_code.by_length).iter().enumerate().filter(|(_, rows)| rows.len() > 0)
+        {
+            if rows.len() >= FEWEST_FOR_FIELDS {
+                split(code, length, rows, scale, least_gain, &mut clusters);
+            } else {
+                of_code.add_array(Cluster::of_rows(code, &rows.iter().collect::<Vec<_>>(), 1.0));
+            }
+        }
+        if of_code.names.len() > 0 {
+            cluster_names(code, of_code.names.iter().collect(), of_code.names.weight() * scale, &mut clusters);
+        }
+        for (_, mut cluster) in of_code.arrays {
+            cluster.scale(scale);
+            cluster.is_byte_string = of_code.kind == Kind::ByteString;
+            clusters.push(cluster);
         }
     }
-    let mut arrays: Vec<_> = sample.arrays.into_iter().collect();
-    arrays.sort_unstable_by_key(|&(key, _)| key);
-    for (_, mut cluster) in arrays {
-        cluster.scale(scale);
-        cluster.is_byte_string = is_byte_string(cluster.code);
-        clusters.push(cluster);
-    }
-    clusters.sort_by_key(|cluster| cluster.code);
     clusters
 }
 
@@ -85,30 +83,49 @@ struct Merger {
     /// What merging has cost so far.
     loss: f32,
     /// Each possible merge, cheapest first. A cluster that "merges" with itself goes unabbreviated.
-    merges: BinaryHeap<Reverse<(i64, usize, usize)>>,
+    merges: BinaryHeap<Reverse<(i32, u32, u32)>>,
+    /// By code, the clusters that there are now.
+    by_code: Vec<Vec<usize>>,
+    /// A merge that loses more than this is never worth a narrower ID.
+    most_loss: f32,
     scratch: Cluster,
 }
 
 impl Merger {
-    fn new(clusters: Vec<Cluster>) -> Self {
-        let mut merger =
-            Self { clusters: Vec::new(), count: 0, loss: 0.0, merges: BinaryHeap::new(), scratch: Cluster::new(0) };
+    fn new(clusters: Vec<Cluster>, records: f32) -> Self {
+        // Halving the clusters saves each record one bit. This is several times one merge's share of that.
+        let most_loss = 6.0 * records / clusters.len().max(1) as f32;
+        let by_code = vec![Vec::new(); clusters.last().map_or(0, |last| last.code as usize + 1)];
+        let mut merger = Self {
+            clusters: Vec::with_capacity(2 * clusters.len()),
+            count: 0,
+            loss: 0.0,
+            merges: BinaryHeap::new(),
+            by_code,
+            most_loss,
+            scratch: Cluster::new(0),
+        };
         clusters.into_iter().for_each(|cluster| merger.add(cluster));
         merger
     }
 
-    fn add(&mut self, cluster: Cluster) {
+    fn add(&mut self, mut cluster: Cluster) {
+        cluster.settle();
         let (index, cost) = (self.clusters.len(), cluster.cost());
         let unabbreviated = cluster.unabbreviated_cost() - cost;
-        self.merges.push(Reverse((unabbreviated as i64, index, index)));
-        for (other_index, other) in self.clusters.iter().enumerate() {
-            let Some((other, other_cost)) = other.as_ref().filter(|(other, _)| other.code == cluster.code) else {
-                continue;
-            };
-            self.scratch.reset_to(&cluster);
-            self.scratch.absorb(other);
-            self.merges.push(Reverse(((self.scratch.cost() - cost - other_cost) as i64, other_index, index)));
-        }
+        self.merges.push(Reverse((unabbreviated as i32, index as u32, index as u32)));
+        let others = &mut self.by_code[cluster.code as usize];
+        others.retain(|&other_index| {
+            let Some((other, other_cost)) = &self.clusters[other_index] else { return false };
+            let apart = cost + other_cost;
+            let loss =
+                cluster.shared_cost(other, apart + self.most_loss, &mut self.scratch).map(|shared| shared - apart);
+            if let Some(loss) = loss.filter(|&loss| loss <= self.most_loss) {
+                self.merges.push(Reverse((loss as i32, other_index as u32, index as u32)));
+            }
+            true
+        });
+        others.push(index);
         self.clusters.push(Some((cluster, cost)));
         self.count += 1;
     }
@@ -116,6 +133,7 @@ impl Merger {
     /// Makes the cheapest merge for as long as `wanted`, given the number of clusters and the bits that it loses.
     fn merge_while(&mut self, wanted: impl Fn(usize, f32) -> bool) {
         while let Some(&Reverse((loss, first, second))) = self.merges.peek() {
+            let (first, second) = (first as usize, second as usize);
             let is_current = self.clusters[first].is_some() && self.clusters[second].is_some();
             if is_current && !wanted(self.count, loss as f32) {
                 return;

@@ -13,6 +13,7 @@ mod cluster;
 mod fit;
 mod sample;
 mod split;
+mod text;
 
 use std::collections::BTreeMap;
 
@@ -27,16 +28,28 @@ use crate::threads::Threads;
 /// How many operands of bodies are read to fit the abbreviations that all of them share.
 const SAMPLED_OPERANDS: usize = 150_000;
 
+/// LLVM's codes are all below this. A record with a higher one goes unabbreviated.
+const CODES: usize = 128;
+
 /// What the encoder has to know about the format that the bitstream carries.
 pub(crate) struct Rules {
     /// The top-level block to re-encode. The others are copied.
     pub module_block: u32,
     /// The block that the module has many of.
     pub body_block: u32,
-    /// A block and a code whose records some reader takes only as one array of bytes or of Char6.
-    pub byte_strings: (u32, u32),
+    /// What the records of a block and a code hold.
+    pub kind_of: fn(u32, u32) -> Kind,
     /// A block that may have blobs, and the abbreviation for them.
     pub blobs: Option<(u32, Abbrev)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Numbers,
+    /// Text, perhaps after one number.
+    Name,
+    /// Text that some reader takes only as one array of bytes or of Char6.
+    ByteString,
 }
 
 /// `file` in fewer bytes, or `None` if fitting gains nothing. It must hold no offsets into itself.
@@ -104,9 +117,9 @@ impl<'e> Encoder<'e> {
         Ok(encoder)
     }
 
-    /// Fits abbreviations to bodies from all over the module.
+    /// Fits abbreviations to bodies from all over the module. Which ones does not depend on how they are encoded, so
+    /// compacting twice changes nothing.
     fn fit_shared(&mut self, bodies: &[Block]) -> Result<()> {
-        // By records and not by size, so that the choice is the same however the input was encoded.
         let mut samples: BTreeMap<u32, Sample> = BTreeMap::new();
         let mut order: Vec<usize> = (0..bodies.len()).collect();
         order.sort_unstable_by_key(|index| index.reverse_bits());
@@ -115,9 +128,13 @@ impl<'e> Encoder<'e> {
             read += 1;
             let mut pending = vec![bodies[index]];
             while let Some(block) = pending.pop() {
-                self.sample(block, samples.entry(block.id).or_default(), |inner| pending.push(inner))?;
+                self.sample(
+                    block,
+                    samples.entry(block.id).or_insert_with(|| Sample::new(block.id, self.rules.kind_of)),
+                    |inner| pending.push(inner),
+                )?;
             }
-            if samples.values().map(Sample::operands_seen).sum::<usize>() > SAMPLED_OPERANDS {
+            if samples.values().map(|sample| sample.operands).sum::<usize>() > SAMPLED_OPERANDS {
                 break;
             }
         }
@@ -146,7 +163,7 @@ impl<'e> Encoder<'e> {
 
     /// Enters a block with abbreviations fitted to it alone, on top of those that it inherits.
     fn enter_fitted(&self, block: Block, out: &mut Writer) -> Result<Encoding> {
-        let mut sample = Sample::default();
+        let mut sample = Sample::new(block.id, self.rules.kind_of);
         self.sample(block, &mut sample, drop)?;
         let inherited = self.shared.get(&block.id).map_or(&[][..], |shared| &shared.abbrevs);
         let encoding = Encoding::new(fit::fit(sample, 1.0, block.id, self.rules, inherited));

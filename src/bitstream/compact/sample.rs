@@ -1,85 +1,128 @@
-//! A bounded sample of a block's records, grouped by code and length.
-
-use foldhash::HashMap;
+//! A bounded sample of a block's records.
 
 use super::cluster::{Cluster, MAX_FIELDS};
+use super::{CODES, Kind};
 use crate::bitstream::Record;
-use crate::bitstream::abbrev::char6;
 
-/// A group is thinned by half whenever it reaches this many rows.
-const MAX_ROWS: usize = 1024;
+/// The rows of one code and length are thinned by half whenever they reach this many.
+const MAX_ROWS: usize = 4096;
+/// Names are thinned sooner than other rows: they are long, and only their starts matter.
+const MAX_NAMES: usize = 256;
+const LONGEST_NAME: usize = 256;
 
-#[derive(Default)]
 pub(super) struct Sample {
-    pub groups: HashMap<(u32, usize), Group>,
-    /// Records that can only be arrays, by code and by the kind of element that they need.
-    pub arrays: HashMap<(u32, u32), Cluster>,
-    operands_seen: usize,
+    pub by_code: Vec<OfCode>,
+    pub records: usize,
+    pub operands: usize,
+    kind_of: fn(u32, u32) -> Kind,
+    block_id: u32,
 }
 
-/// Records of one code and length.
+pub(super) struct OfCode {
+    pub kind: Kind,
+    /// The records that are short enough to be fields, by length.
+    pub by_length: Vec<Rows>,
+    pub names: Rows,
+    /// The other records, summed up by the bit length of their elements.
+    pub arrays: Vec<(u32, Cluster)>,
+}
+
+/// Some of the records that have been seen, spread evenly.
 #[derive(Default)]
-pub(super) struct Group {
-    /// The operands of the rows, end to end.
-    pub operands: Vec<u64>,
-    pub rows: usize,
-    /// How many records the rows stand for.
-    pub seen: usize,
-    /// One in two to this power is kept.
+pub(super) struct Rows {
+    operands: Vec<u64>,
+    /// Where each row ends in the operands.
+    ends: Vec<u32>,
+    seen: usize,
+    /// One record in two to this power is kept.
     thinning: u32,
 }
 
 impl Sample {
+    pub fn new(block_id: u32, kind_of: fn(u32, u32) -> Kind) -> Self {
+        Self { by_code: Vec::new(), records: 0, operands: 0, kind_of, block_id }
+    }
+
     #[inline]
     pub fn add(&mut self, record: &Record) {
-        let operands = record.operands.as_slice();
-        self.operands_seen += 1 + operands.len();
-        match operands.len() {
-            _ if record.blob.is_some() => {}
-            length if length <= MAX_FIELDS => self.groups.entry((record.code, length)).or_default().add(operands),
-            _ => self.add_array(record.code, operands, 1.0),
+        let (code, operands) = (record.code as usize, record.operands.as_slice());
+        self.records += 1;
+        self.operands += 1 + operands.len();
+        if code >= CODES || record.blob.is_some() {
+            return;
         }
-    }
-
-    pub fn add_array(&mut self, code: u32, operands: &[u64], weight: f32) {
-        // The first operand is often an ID before text.
-        let elements = operands.get(1..).unwrap_or_default();
-        let is_char6 = elements.iter().all(|&element| char6(element).is_some());
-        let kind =
-            if is_char6 { u32::MAX } else { elements.iter().fold(0, |any, element| any | element).leading_zeros() };
-        self.arrays.entry((code, kind)).or_insert_with(|| Cluster::new(code)).add(operands, weight);
-    }
-
-    pub fn operands_seen(&self) -> usize {
-        self.operands_seen
+        while self.by_code.len() <= code {
+            let kind = (self.kind_of)(self.block_id, self.by_code.len() as u32);
+            self.by_code.push(OfCode { kind, by_length: Vec::new(), names: Rows::default(), arrays: Vec::new() });
+        }
+        let of_code = &mut self.by_code[code];
+        match (of_code.kind, operands.len()) {
+            (Kind::Numbers, length @ ..=MAX_FIELDS) => {
+                if of_code.by_length.len() <= length {
+                    of_code.by_length.resize_with(length + 1, Rows::default);
+                }
+                of_code.by_length[length].add(operands, MAX_ROWS);
+            }
+            (Kind::Name, 1..=LONGEST_NAME) => of_code.names.add(operands, MAX_NAMES),
+            _ => of_code.add_array(Cluster::of_rows(record.code, &[operands], 1.0)),
+        }
     }
 }
 
-impl Group {
+impl OfCode {
+    pub fn add_array(&mut self, cluster: Cluster) {
+        let class = cluster.element_class();
+        match self.arrays.iter_mut().find(|(other, _)| *other == class) {
+            Some((_, sum)) => sum.absorb(&cluster),
+            None => self.arrays.push((class, cluster)),
+        }
+    }
+}
+
+impl Rows {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// How many records a row stands for.
+    pub fn weight(&self) -> f32 {
+        self.seen as f32 / self.len() as f32
+    }
+
+    /// The rows end to end.
+    pub fn operands(&self) -> &[u64] {
+        &self.operands
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u64]> {
+        let starts = [0].iter().chain(&self.ends);
+        starts.zip(&self.ends).map(|(&start, &end)| &self.operands[start as usize..end as usize])
+    }
+
     #[inline]
-    fn add(&mut self, operands: &[u64]) {
+    fn add(&mut self, operands: &[u64], most_rows: usize) {
         self.seen += 1;
         // Scrambled, since code repeats with short periods.
         let draw = (self.seen as u32).wrapping_mul(0x9e37_79b9);
-        if draw.leading_zeros() < self.thinning {
-            return;
+        if draw.leading_zeros() >= self.thinning {
+            self.push(operands);
+            if self.len() == most_rows {
+                self.thin();
+            }
         }
+    }
+
+    #[inline]
+    fn push(&mut self, operands: &[u64]) {
         self.operands.extend_from_slice(operands);
-        self.rows += 1;
-        if self.rows == MAX_ROWS {
-            self.thin(operands.len());
-        }
+        self.ends.push(self.operands.len() as u32);
     }
 
     /// Keeps one row of each pair.
     #[cold]
-    fn thin(&mut self, length: usize) {
-        self.rows /= 2;
-        self.thinning += 1;
-        for row in 0..self.rows {
-            let kept = 2 * row + (row.count_ones() % 2) as usize;
-            self.operands.copy_within(kept * length..(kept + 1) * length, row * length);
-        }
-        self.operands.truncate(self.rows * length);
+    fn thin(&mut self) {
+        let mut thinned = Self { seen: self.seen, thinning: self.thinning + 1, ..Self::default() };
+        self.iter().zip(0u32..).filter(|(_, index)| index.count_ones() % 2 == 0).for_each(|(row, _)| thinned.push(row));
+        *self = thinned;
     }
 }

@@ -1,134 +1,167 @@
 //! Splits records of one code and length into clusters, for as long as another abbreviation pays for itself.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use super::choose::Mask;
 use super::cluster::{Cluster, Column, bit_length};
-use super::sample::Group;
+use super::sample::Rows;
 
-/// A [`Chooser`](super::choose::Chooser) keeps one bit for each.
-pub(super) const MAX_CLUSTERS: usize = 56;
+/// Each needs a bit of a [`Mask`], and some bits are left for the abbreviations that a block inherits.
+const MAX_CLUSTERS: usize = Mask::BITS as usize - 28;
+/// How many of the most promising tests are tried in full. More gain under 0.1%.
+const TRIED: usize = 3;
 
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-/// How many of the most promising tests are tried in full. A test on one operand often narrows others too.
-static TRIED: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("TRIED", 3.0));
-pub static GAIN: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("GAIN", 512.0));
-
-/// A question about one operand.
+/// Whether one operand is within a range.
 #[derive(Clone, Copy)]
 struct Test {
     position: usize,
     least: u64,
-    most: u64,
+    span: u64,
 }
 
 struct Splitter<'g> {
     operands: &'g [u64],
     /// How many records a row stands for.
     weight: f32,
-    /// A cluster that a few sampled rows make would be fitted to chance.
-    fewest_rows: usize,
+    /// What a split has to save, in bits.
+    least_gain: f32,
+    // Kept between splits, to save allocating them.
+    tests: Vec<(f32, Test)>,
+    sides: [Vec<u32>; 2],
+    halves: [Vec<Column>; 2],
 }
 
-/// Splits `group`, where each split has to save `least_gain` bits.
-pub(super) fn split(
-    code: u32,
-    length: usize,
-    group: &Group,
-    weight: f32,
-    least_gain: f32,
-    clusters: &mut Vec<Cluster>,
-) {
-    let splitter = Splitter { operands: &group.operands, weight, fewest_rows: if weight > 1.0 { 3 } else { 1 } };
-    // Each row is its offset in the operands.
-    let rows: Vec<u32> = (0..group.rows).map(|row| (row * length) as u32).collect();
+/// Splits rows of `length` operands, which stand for `scale` times the records that they were drawn from.
+pub(super) fn split(code: u32, length: usize, rows: &Rows, scale: f32, least_gain: f32, clusters: &mut Vec<Cluster>) {
+    let weight = rows.weight() * scale;
+    let mut splitter = Splitter {
+        operands: rows.operands(),
+        weight,
+        least_gain,
+        tests: Vec::new(),
+        sides: Default::default(),
+        halves: Default::default(),
+    };
+    // A row is its offset in the operands, and a cluster is a range of this list.
+    let mut rows: Vec<u32> = (0..rows.len()).map(|row| (row * length) as u32).collect();
     let columns = (0..length).map(|position| splitter.column(&rows, position)).collect();
-    let mut pending = std::collections::VecDeque::from([(rows, columns)]);
+    let mut pending: VecDeque<(Range<usize>, Vec<Column>)> = VecDeque::from([(0..rows.len(), columns)]);
     let mut count = 1;
-    while let Some((rows, columns)) = pending.pop_front() {
-        let columns: Vec<Column> = columns;
-        match (count < MAX_CLUSTERS).then(|| splitter.best_split(&rows, &columns, least_gain)).flatten() {
-            Some(halves) => {
+    while let Some((range, columns)) = pending.pop_front() {
+        let own_rows = &mut rows[range.clone()];
+        match (count < MAX_CLUSTERS).then(|| splitter.split(own_rows, &columns)).flatten() {
+            Some((middle, [first, second])) => {
                 count += 1;
-                pending.extend(halves);
+                pending.extend([(range.start..range.start + middle, first), (range.start + middle..range.end, second)]);
             }
-            None => clusters.push(Cluster::uniform(code, rows.len() as f32 * weight, columns)),
+            None => clusters.push(Cluster::uniform(code, range.len() as f32 * weight, columns)),
         }
     }
 }
 
-impl Splitter<'_> {
-    fn values(&self, rows: &[u32], position: usize) -> impl Iterator<Item = u64> + Clone {
+impl<'g> Splitter<'g> {
+    fn values<'r>(&self, rows: &'r [u32], position: usize) -> impl Iterator<Item = u64> + use<'r, 'g> {
         let operands = &self.operands[position..];
         rows.iter().map(|&row| operands[row as usize])
     }
 
     fn column(&self, rows: &[u32], position: usize) -> Column {
-        Column::of(self.values(rows, position), self.weight)
+        Column::of_numbers(self.values(rows, position), self.weight)
     }
 
-    fn best_split(&self, rows: &[u32], columns: &[Column], least_gain: f32) -> Option<[(Vec<u32>, Vec<Column>); 2]> {
-        let whole = Cluster::fields_cost(columns);
-        // Even if it made every operand free, a split would cost another definition.
-        let definition = 18.0 + 9.0 * columns.len() as f32;
-        if whole - 2.0 * definition < least_gain * 2.0 + definition || rows.len() < 2 * self.fewest_rows {
+    /// Reorders `rows` into the two halves of their best split. Returns where the second starts, and their columns.
+    fn split(&mut self, rows: &mut [u32], columns: &[Column]) -> Option<(usize, [Vec<Column>; 2])> {
+        // A cluster of a few sampled rows would be fitted to chance.
+        let fewest_rows = if self.weight > 1.0 { 3 } else { 1 };
+        let (whole, definition) = (Cluster::fields_cost(columns), Cluster::definition_cost(columns));
+        // A split costs a second definition, and at best makes every operand free.
+        if whole - definition < definition + self.least_gain || rows.len() < 2 * fewest_rows {
             return None;
         }
-        let varying = columns.iter().enumerate().filter(|(_, column)| !column.is_literal());
-        let mut tests: Vec<(f32, Test)> =
-            varying.flat_map(|(position, column)| self.promising_tests(rows, position, column)).collect();
-        tests.sort_by(|first, second| second.0.total_cmp(&first.0));
+        self.tests.clear();
+        for (position, column) in columns.iter().enumerate().filter(|(_, column)| !column.is_literal()) {
+            let tests = self.promising_tests(rows, position, column);
+            self.tests.extend(tests);
+        }
+        self.tests.sort_by(|first, second| second.0.total_cmp(&first.0));
 
-        let (mut best, mut least_cost) = (None, whole - least_gain);
-        for &(_, test) in tests.iter().take(*TRIED as usize) {
-            let passes = |&row: &u32| (test.least..=test.most).contains(&self.operands[row as usize + test.position]);
-            let (passing, failing): (Vec<u32>, Vec<u32>) = rows.iter().partition(|row| passes(row));
-            if passing.len().min(failing.len()) < self.fewest_rows {
+        // A test on one operand often narrows others too, which only trying it shows.
+        let (mut best, mut least_cost) = (None, whole - self.least_gain);
+        for index in 0..self.tests.len().min(TRIED) {
+            let (promise, test) = self.tests[index];
+            if promise * columns.len() as f32 <= definition + self.least_gain {
+                break;
+            }
+            let counts = self.divide(rows, test);
+            if counts[0].min(counts[1]) < fewest_rows {
                 continue;
             }
-            let halves = [passing, failing].map(|rows| {
-                let columns: Vec<Column> = (0..columns.len()).map(|position| self.column(&rows, position)).collect();
-                (rows, columns)
-            });
-            let cost = halves.iter().map(|(_, columns)| Cluster::fields_cost(columns)).sum();
+            let mut halves = std::mem::take(&mut self.halves);
+            for ((half, side), count) in halves.iter_mut().zip(&self.sides).zip(counts) {
+                let part = |(position, column): (usize, &Column)| match column.is_literal() {
+                    true => column.with_count(count as f32 * self.weight),
+                    false => self.column(&side[..count], position),
+                };
+                half.clear();
+                half.extend(columns.iter().enumerate().map(part));
+            }
+            let cost = halves.iter().map(|half| Cluster::fields_cost(half)).sum();
             if cost < least_cost {
-                (best, least_cost) = (Some(halves), cost);
+                least_cost = cost;
+                rows[..counts[0]].copy_from_slice(&self.sides[0][..counts[0]]);
+                rows[counts[0]..].copy_from_slice(&self.sides[1][..counts[1]]);
+                self.halves = best.replace((counts[0], halves)).map(|(_, halves)| halves).unwrap_or_default();
+            } else {
+                self.halves = halves;
             }
         }
         best
     }
 
+    /// Puts the rows that pass at the start of one side and the others at the start of the other, and counts them.
+    fn divide(&mut self, rows: &[u32], test: Test) -> [usize; 2] {
+        let values = self.values(rows, test.position);
+        let [passing, failing] = &mut self.sides;
+        passing.resize(passing.len().max(rows.len()), 0);
+        failing.resize(passing.len(), 0);
+        let mut passed = 0;
+        // Each row is stored on both sides, since a branch here would be mispredicted.
+        for (index, (&row, value)) in rows.iter().zip(values).enumerate() {
+            (passing[passed], failing[index - passed]) = (row, row);
+            passed += usize::from(value.wrapping_sub(test.least) <= test.span);
+        }
+        [passed, rows.len() - passed]
+    }
+
     /// "Is it the most frequent value?" and the best "is it short?", each with the bits that this operand would save.
     fn promising_tests(&self, rows: &[u32], position: usize, column: &Column) -> [(f32, Test); 2] {
-        const SLOTS: usize = 64;
-        let mut lengths = [0u16; 65];
-        let (mut counts, mut mode, mut mode_count, mut any) = ([0u16; SLOTS], 0, 0, 0);
+        let (mut lengths, mut counts) = ([0u16; 65], [0u16; 64]);
+        let (mut mode, mut mode_count) = (0, 0);
         for value in self.values(rows, position) {
             lengths[bit_length(value) as usize] += 1;
-            any |= value;
             // Values that share a slot are counted as one, which only makes the estimate hopeful.
             let count = &mut counts[(value.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize];
             *count += 1;
-            if *count > mode_count {
-                (mode, mode_count) = (value, *count);
-            }
+            mode = std::hint::select_unpredictable(*count > mode_count, value, mode);
+            mode_count = mode_count.max(*count);
         }
-        let longest = bit_length(any);
+        let longest = column.longest();
         let whole = column.least_bits(longest);
-        let present = || (0..=longest).filter(|&length| lengths[length as usize] > 0);
 
         let mut rest = *column;
         rest.add_length(bit_length(mode), -f32::from(mode_count.min(lengths[bit_length(mode) as usize])) * self.weight);
-        let equal = (whole - rest.least_bits(longest), Test { position, least: mode, most: mode });
+        let equal = (whole - rest.least_bits(longest), Test { position, least: mode, span: 0 });
 
         let (mut short, mut long) = (Column::EMPTY, *column);
-        let mut threshold = (f32::MIN, equal.1);
-        for length in present().filter(|&length| length < longest) {
+        let mut threshold = (0.0, equal.1);
+        for length in (0..longest).filter(|&length| lengths[length as usize] > 0) {
             let count = f32::from(lengths[length as usize]) * self.weight;
             short.add_length(length, count);
             long.add_length(length, -count);
             let gain = whole - short.least_bits(length) - long.least_bits(longest);
             if gain > threshold.0 {
-                threshold = (gain, Test { position, least: 0, most: (1 << length) - 1 });
+                threshold = (gain, Test { position, least: 0, span: (1 << length) - 1 });
             }
         }
         [equal, threshold]

@@ -1,0 +1,233 @@
+#!/usr/bin/env python3
+"""Time dxtrim beside its peers, in turn, in one run, and print the tables of docs/benchmarks.md.
+
+usage: bench.py [--seed SEED] [--folder DIR] [peers] [features] [sizes]
+
+--folder names the containers for the folder job and the sizes; without it they are generated. Needs what .ci/run
+installs, and `cargo build --release`.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from judge import container, dxc, harness
+from judge.harness import DXTRIM, require, run
+
+CACHE = Path.home() / ".cache/dxtrim/bench"
+SHRINK = ["--strip", "reflection,debug", "--compact"]
+Job = Callable[[], object]
+
+
+def process(*command: object, statuses: Sequence[int] = (0,)) -> Job:
+    """A whole process, started as cheaply as Python can."""
+    words = [str(word) for word in command]
+    quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    program, environment = shutil.which(words[0]) or words[0], dict(os.environb)
+
+    def job() -> None:
+        status = os.waitpid(os.posix_spawn(program, words, environment, file_actions=quiet), 0)[1]
+        require(os.waitstatus_to_exitcode(status) in statuses, f"failed: {' '.join(words)[:200]}")
+
+    return job
+
+
+def milliseconds(jobs: Sequence[Job], rounds: int) -> list[float]:
+    """Each job's median. They take turns, so that a slow moment of the machine falls on all."""
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(rounds + 1):
+        for job, taken in zip(jobs, times, strict=True):
+            start = time.perf_counter()
+            job()
+            taken.append(1000 * (time.perf_counter() - start))
+    return [statistics.median(taken[1:]) for taken in times]
+
+
+def peak_megabytes(*command: object) -> float:
+    done = subprocess.run(["time", "-f", "%M", *map(str, command)], capture_output=True, text=True, check=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def cached(name: str, make: Callable[[], bytes]) -> Path:
+    path = CACHE / name
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(make())
+    return path
+
+
+def library(entries: int, seed: int) -> Path:
+    def make() -> bytes:
+        return dxc.compile_hlsl(harness.generate("hlslgen.py", "rt", entries, seed), ["-T", "lib_6_6"])
+
+    return cached(f"rt-{entries}-{seed}.dxil", make)
+
+
+def shader(seed: int, entries: int = 1) -> bytes:
+    return dxc.compile_hlsl(harness.generate("hlslgen.py", "compute", entries, seed), ["-T", "cs_6_6", "-E", "entry0"])
+
+
+def bitcode(entries: int, seed: int) -> Path:
+    clang = ["clang-22", "-cc1", "-triple", "dxil-pc-shadermodel6.6-library", "-x", "hlsl", "-finclude-default-header"]
+    clang += ["-emit-llvm-bc", "-disable-llvm-passes", "-w", "-", "-o", "-"]
+    return cached(f"compute-{entries}-{seed}.bc", lambda: run(clang, harness.generate("hlslgen.py", "compute", entries, seed)))
+
+
+def entries(count: int, among: int, seed: int) -> list[str]:
+    return [f"entry{n}" for n in sorted(random.Random(seed).sample(range(among), count))]
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|" + "---|" * len(cells))
+
+
+def time_text(taken: float) -> str:
+    return f"{taken:,.0f}" if taken >= 100 else f"{taken:.1f}" if taken >= 1 else f"{taken:.2f}"
+
+
+def peers(seed: int, folder: Path, scratch: Path) -> None:
+    heading("Job", "Input, bytes", "dxtrim: ms, bytes, MB", "Peer", "Peer: ms, bytes, MB", "Speed-up")
+    ours, theirs = scratch / "ours", scratch / "theirs"
+
+    def compare(job: str, source: Path, args: list[str], name: str, peer: Job | list[object], rounds: int = 21) -> None:
+        command = [DXTRIM, source, "--out-dir" if source.is_dir() else "-o", ours, *args]
+        mine, other = milliseconds([process(*command), process(*peer) if isinstance(peer, list) else peer], rounds)
+        before, after, peer_after = (sum(file.stat().st_size for file in harness.files_under([path])) for path in (source, ours, theirs))
+        memory = f", {peak_megabytes(*peer):.0f}" if isinstance(peer, list) else ""
+        figures = f"{time_text(mine)}; {after:,}; {peak_megabytes(*command):.0f}"
+        peer_figures = f"{time_text(other)}; {peer_after:,}{memory.replace(',', ';')}"
+        row(job, f"{before:,}", figures, name, peer_figures, f"{other / mine:.1f}x")
+
+    for count in (40, 399):
+        names, path = entries(count, 400, seed), library(400, seed)
+        data = path.read_bytes()
+
+        def link(data: bytes = data, names: list[str] = names) -> None:
+            theirs.write_bytes(dxc.link(data, "lib_6_6", ["-Vd", "-exports", ";".join(names)]))
+
+        compare(f"library, keep {count} of 400", path, ["--exports", ",".join(names)], "DXC's linker, in-process", link)
+
+    path, names = bitcode(400, seed), entries(40, 400, seed)
+    extract = ["llvm-extract-22", "--recursive", *(f"--func={name}" for name in names), path, "-o", theirs]
+    compare("clang bitcode, keep 40 of 400", path, ["--exports", ",".join(names)], "`llvm-extract-22`", extract)
+    listed = ",".join(entries(399, 400, seed))
+    opt = ["opt-22", "-disable-verify", "-passes=internalize,globaldce", f"-internalize-public-api-list={listed}"]
+    compare("clang bitcode, keep 399 of 400", path, ["--exports", listed], "`opt-22`", [*opt, path, "-o", theirs])
+
+    ours.unlink()
+    theirs.unlink()
+    theirs.mkdir()
+    # xargs ends with 123 when llvm-objcopy has refused a container, as it does those with a newer PSV0.
+    each = f"ls '{folder}' | xargs -P{os.cpu_count()} -I@ llvm-objcopy-22 --remove-section=STAT '{folder}/@' '{theirs}/@'"
+    job = f"{len(list(folder.iterdir()))} containers, strip and compact"
+    compare(job, folder, SHRINK, "`llvm-objcopy-22`, strip only", process("sh", "-c", each, statuses=(0, 123)), 5)
+
+
+def features(seed: int, scratch: Path) -> None:
+    tiny = b"RWBuffer<uint> Out; [numthreads(8, 1, 1)] void main(uint id : SV_GroupIndex) { Out[id] = id; }"
+    inputs = [
+        (cached("tiny.dxil", lambda: dxc.compile_hlsl(tiny, ["-T", "cs_6_0", "-E", "main"])), ["main"]),
+        (cached(f"typical-{seed}.dxil", lambda: shader(seed)), ["entry0"]),
+        (library(400, seed), entries(40, 400, seed)),
+        (library(4000, seed), entries(400, 4000, seed)),
+    ]
+    heading("ms: command / library", *(f"{path.stat().st_size:,} bytes" for path, _ in inputs))
+    columns = []
+    for path, names in inputs:
+        out = [path, "-o", scratch / "out"]
+        commands = {
+            "trim": out,
+            "narrow": [*out, "--exports", ",".join(names)],
+            "strip": [*out, "--strip", "reflection,debug"],
+            "names": [*out, "--strip", "names"],
+            "compact": [*out, "--compact"],
+            "why": ["why", "*Store*", path],
+            "size": ["size", path],
+        }
+        times = milliseconds([process(DXTRIM, *command) for command in commands.values()], 15)
+        cargo = ["cargo", "bench", "-q", "--manifest-path", harness.ROOT / "Cargo.toml", "--bench", "library"]
+        inside = dict(line.split("\t") for line in run([*cargo, "--", path, ",".join(names)]).decode().splitlines())
+        column = {name: f"{time_text(taken)} / {time_text(float(inside[name]))}" for name, taken in zip(commands, times, strict=True)}
+        column["peak MB, most of any"] = f"{max(peak_megabytes(DXTRIM, *command) for command in commands.values()):.0f}"
+        columns.append(column)
+    for name in columns[0]:
+        row(name, *(column[name] for column in columns))
+
+    many = scratch / "many"
+    kinds = [cached(f"typical-{n}.dxil", lambda n=n: shader(n)).read_bytes() for n in range(seed, seed + 20)]  # type: ignore[misc]
+    for index in range(50_000):
+        (many / str(index // 500)).mkdir(parents=True, exist_ok=True)
+        (many / str(index // 500) / f"{index}.dxil").write_bytes(kinds[index % len(kinds)])
+    heading(f"50,000 shaders of {sum(map(len, kinds)) // len(kinds):,} bytes", "ms", "Peak MB")
+    ship = ["--out-dir", str(scratch / "ship")]
+    for args in (["--check"], [*ship, *SHRINK[:2]], [*ship, *SHRINK]):
+        (taken,) = milliseconds([process(DXTRIM, many, *args)], 1)
+        row(f"`{' '.join(args).replace(str(scratch) + '/', '')}`", time_text(taken), f"{peak_megabytes(DXTRIM, many, *args):.0f}")
+
+
+def sizes(folder: Path, scratch: Path) -> None:
+    def trimmed(*args: str) -> list[bytes]:
+        run([DXTRIM, folder, "--out-dir", scratch / "sized", *args])
+        return [(scratch / "sized" / path.name).read_bytes() for path in sorted(folder.iterdir())]
+
+    def bitcodes(containers: list[bytes]) -> list[bytes]:
+        return [container.bitcode(container.parts(data)["DXIL"]) for data in containers]
+
+    def each(command: list[str]) -> Callable[[list[bytes]], int]:
+        return lambda files: sum(len(run(command, data)) for data in files)
+
+    def raw(files: list[bytes]) -> int:
+        return sum(map(len, files))
+
+    before = [path.read_bytes() for path in sorted(folder.iterdir())]
+    old, new = bitcodes(before), bitcodes(trimmed("--compact"))
+    measures = [
+        ("bitcode, `--compact`", raw, old, new),
+        ("the same, each under `zstd -19`", each(["zstd", "-19"]), old, new),
+        ("the same, each under `lz4 -12`", each(["lz4", "-12"]), old, new),
+        ("the same, all together under `zstd -19`", each(["zstd", "-19"]), [b"".join(old)], [b"".join(new)]),
+        ("containers, `--strip reflection,debug`", raw, before, trimmed(*SHRINK[:2])),
+        ("containers, `--strip reflection,debug --compact`", raw, before, trimmed(*SHRINK)),
+        ("containers, with `names` stripped too", raw, before, trimmed(*SHRINK, "--strip", "names")),
+    ]
+    heading(f"{len(before)} containers", "Before, bytes", "After, bytes", "Ratio")
+    for name, measure, first, second in measures:
+        was, now = measure(first), measure(second)
+        row(name, f"{was:,}", f"{now:,}", f"{now / was:.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", default=["peers", "features", "sizes"])
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--folder", type=Path)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        scratch, folder = Path(name), Path(name, "containers")
+        found = [path.read_bytes() for path in harness.files_under([args.folder])] if args.folder else []
+        folder.mkdir()
+        for index, data in enumerate(filter(container.is_dxil, found) if found else map(shader, range(args.seed, args.seed + 200))):
+            (folder / f"{index}.dxil").write_bytes(data)
+        if "peers" in args.tables:
+            peers(args.seed, folder, scratch)
+        if "features" in args.tables:
+            features(args.seed, scratch)
+        if "sizes" in args.tables:
+            sizes(folder, scratch)
+
+
+if __name__ == "__main__":
+    main()
