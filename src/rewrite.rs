@@ -2,6 +2,7 @@
 
 use crate::analysis::Stage;
 use crate::bitstream::{self, Abbrev, Field, Kind, Tail};
+use crate::container::Tag;
 use crate::dxil::{self, Outcome};
 use crate::error::Result;
 use crate::live::{self, Graph, Liveness};
@@ -18,8 +19,8 @@ pub(crate) struct Rewrite<'r, 'm> {
     pub outcome: &'r Outcome,
     /// Whether any global dies or changes.
     pub is_trimmed: bool,
-    /// Whether the module is STAT or ILDB.
-    pub is_companion: bool,
+    /// The part that the module is in, if it is STAT or ILDB.
+    pub companion: Option<Tag>,
 }
 
 impl Rewrite<'_, '_> {
@@ -37,9 +38,11 @@ impl Rewrite<'_, '_> {
             self.prune_metadata()?;
         }
         if strips_names {
-            dxil::names::strip(&mut self.graph, self.liveness, self.stage.dxil(), self.is_companion);
+            dxil::names::strip(&mut self.graph, self.liveness, self.stage.dxil(), self.companion.is_some());
         }
-        self.graph.draft.drops_unused_tags = options.compact;
+        // No driver reads STAT, so once it has to change, nothing speaks against compacting it.
+        let compacts = options.compact || self.is_trimmed && self.companion == Some(Tag::REFLECTION);
+        self.graph.draft.drops_unused_tags = compacts;
         let (plan, bodies) = live::plan(self.graph, self.liveness)?;
         let plain = plan.write(&bodies, options.threads())?;
         drop((plan, bodies));
@@ -52,10 +55,9 @@ impl Rewrite<'_, '_> {
         };
         *cause = original.len() as i64 - plain.len() as i64;
         let mut bitcode = plain;
-        if options.compact
-            && let Some(compact) = bitstream::compact(&bitcode, &encoding_rules(module), options.threads())?
-        {
-            savings.compacting += (bitcode.len() - compact.len()) as i64;
+        if compacts && let Some(compact) = bitstream::compact(&bitcode, &encoding_rules(module), options.threads())? {
+            let cause = if options.compact { &mut savings.compacting } else { &mut savings.trimming };
+            *cause += (bitcode.len() - compact.len()) as i64;
             bitcode = compact;
         }
         let is_required = self.is_trimmed || strips_names;

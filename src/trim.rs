@@ -116,12 +116,12 @@ impl<'a> Changes<'a> {
         let losses = if companions.is_empty() { Losses::default() } else { Losses::of(&analysis.graph, liveness) };
         let (stage, is_trimmed) = (&subject.stage, analysis.finds_work);
         let rewrite =
-            Rewrite { graph: analysis.graph, liveness, stage, outcome: &outcome, is_trimmed, is_companion: false };
+            Rewrite { graph: analysis.graph, liveness, stage, outcome: &outcome, is_trimmed, companion: None };
         let rewrite_companions = || -> Result<Vec<_>> {
             let one = |&(tag, part): &(Tag, &'a [u8])| {
                 Ok((
                     tag,
-                    companion(part, &losses, &outcome, options)
+                    companion(tag, part, &losses, &outcome, options)
                         .map_err(|error| error.within(format_args!("{tag} part")))?,
                 ))
             };
@@ -166,6 +166,7 @@ impl<'a> Changes<'a> {
 
 /// Rewrites STAT or ILDB, if the program's losses or the options call for it.
 fn companion<'a>(
+    tag: Tag,
     part: &'a [u8],
     losses: &Losses,
     outcome: &Outcome,
@@ -186,7 +187,7 @@ fn companion<'a>(
         stage: &stage,
         outcome,
         is_trimmed: !losses.is_empty(),
-        is_companion: true,
+        companion: Some(tag),
     };
     Ok(rewrite.run(program.bitcode, options)?.map(|(bitcode, savings)| (program.with_bitcode(bitcode), savings)))
 }

@@ -65,16 +65,24 @@ impl<'a> Cursor<'a> {
         let bits = self.peek();
         let stops = !bits & MORE;
         if stops == 0 {
-            return self.vbr(6);
+            let value;
+            (value, *self) = self.long_vbr6();
+            return value;
         }
         self.position += stops.trailing_zeros() as usize + 1;
         let chunks = bits & (stops ^ (stops - 1));
         chunks & 0x1f | chunks >> 1 & 0x3e0 | chunks >> 2 & 0x7c00 | chunks >> 3 & 0xf_8000
     }
 
+    /// Takes and returns the cursor by value, so that callers can keep it in registers.
+    #[inline(never)]
+    fn long_vbr6(mut self) -> (u64, Self) {
+        (self.vbr(6), self)
+    }
+
     /// At least 57 of the next bits.
     #[inline(always)]
-    fn peek(&self) -> u64 {
+    pub fn peek(&self) -> u64 {
         let start = self.position / 8;
         let word = match self.bytes.get(start..start + 8) {
             Some(word) => word.try_into().expect("the range is eight bytes long"),

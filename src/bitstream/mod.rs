@@ -39,6 +39,16 @@ pub(crate) struct Record<'a> {
     pub blob: Option<&'a [u8]>,
     /// Which of its block's abbreviations the record was written with.
     pub abbrev: Option<u32>,
+    /// The bits of an array that a reader has been told to leave as they are. It has no operands for them.
+    pub packed_array: Option<Bits<'a>>,
+}
+
+/// A run of bits in an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bits<'a> {
+    bytes: &'a [u8],
+    start: usize,
+    end: usize,
 }
 
 impl Record<'_> {

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::abbrev::{self, Abbrev, Field, Tail};
 use super::{
-    Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, FIRST_ABBREV, MIN_ID_WIDTH, Record, SET_BLOCK_ID, UNABBREVIATED,
+    Bits, Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, FIRST_ABBREV, MIN_ID_WIDTH, Record, SET_BLOCK_ID,
+    UNABBREVIATED,
 };
 use crate::error::{Error, Result};
 use crate::limits;
@@ -101,7 +102,7 @@ impl Scope {
     ) -> Result<usize> {
         let mut cursor = Cursor::new(bytes, position);
         let id = cursor.fixed(self.block.id_width) as u32;
-        self.decode(id, info.of(self.block.id), &mut cursor, record)?;
+        self.decode(id, info.of(self.block.id), false, &mut cursor, record)?;
         Ok(cursor.position() - position)
     }
 
@@ -115,16 +116,19 @@ impl Scope {
         &self,
         id: u32,
         inherited: &[Abbrev],
+        packs_text: bool,
         cursor: &mut Cursor<'a>,
         record: &mut Record<'a>,
     ) -> Result<()> {
         let at = cursor.position();
         record.operands.clear();
-        record.blob = None;
+        (record.blob, record.packed_array) = (None, None);
         let code = if id == UNABBREVIATED {
             record.abbrev = None;
             let code = cursor.vbr6();
-            self.read_array(cursor, &mut record.operands, 6, Cursor::vbr6)?;
+            for _ in 0..self.read_count(cursor, 6)? {
+                record.operands.push(cursor.vbr6());
+            }
             code
         } else {
             let index = id.wrapping_sub(FIRST_ABBREV);
@@ -134,12 +138,8 @@ impl Scope {
             for &field in &abbrev.fields {
                 record.operands.push(read_field(cursor, field));
             }
-            match abbrev.tail {
-                Tail::None => {}
-                Tail::Array(element) => {
-                    self.read_array(cursor, &mut record.operands, 1, |cursor| read_field(cursor, element))?
-                }
-                Tail::Blob => record.blob = Some(self.read_blob(cursor)?),
+            if abbrev.tail != Tail::None {
+                *cursor = self.read_tail(abbrev, packs_text, *cursor, record)?;
             }
             code
         };
@@ -150,20 +150,49 @@ impl Scope {
         Ok(())
     }
 
-    #[inline(always)]
-    fn read_array<'a>(
+    /// Takes and returns the cursor by value, so that callers can keep it in registers.
+    #[inline(never)]
+    fn read_tail<'a>(
         &self,
-        cursor: &mut Cursor<'a>,
-        operands: &mut Vec<u64>,
-        least_bits: u64,
-        read: impl Fn(&mut Cursor<'a>) -> u64,
-    ) -> Result<()> {
-        let length = limits::OPERANDS.check(self.read_length(cursor, least_bits)?)?;
-        // A copy, so that the position stays in a register while operands are stored.
-        let mut local = *cursor;
-        operands.extend((0..length).map(|_| read(&mut local)));
-        *cursor = local;
-        Ok(())
+        abbrev: &Abbrev,
+        packs_text: bool,
+        mut cursor: Cursor<'a>,
+        record: &mut Record<'a>,
+    ) -> Result<Cursor<'a>> {
+        let Tail::Array(element) = abbrev.tail else {
+            record.blob = Some(self.read_blob(&mut cursor)?);
+            return Ok(cursor);
+        };
+        let (bytes, start) = (cursor.bytes(), cursor.position());
+        let count = self.read_count(&mut cursor, 1)?;
+        let width = match element {
+            Field::Fixed(width) => width.into(),
+            Field::Char6 => 6,
+            _ => {
+                (0..count).for_each(|_| record.operands.push(read_field(&mut cursor, element)));
+                return Ok(cursor);
+            }
+        };
+        let first = cursor.position();
+        cursor.seek(first.saturating_add(count * width as usize));
+        // Any number fits a VBR field, so the record is sure to be written with the same abbreviation.
+        if packs_text && matches!(abbrev.fields[..], [Field::Vbr(2..)]) {
+            record.packed_array = Some(Bits { bytes, start, end: cursor.position() });
+            return Ok(cursor);
+        }
+        let elements = (0..count).map(|index| Cursor::new(bytes, first + index * width as usize).fixed(width));
+        match element {
+            Field::Char6 => {
+                record.operands.extend(elements.map(|position| u64::from(abbrev::CHAR6[position as usize % 64])))
+            }
+            _ => record.operands.extend(elements),
+        }
+        Ok(cursor)
+    }
+
+    #[inline(always)]
+    fn read_count(&self, cursor: &mut Cursor, least_bits: u64) -> Result<usize> {
+        limits::OPERANDS.check(self.read_length(cursor, least_bits)?)
     }
 
     fn read_blob<'a>(&self, cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
@@ -208,13 +237,21 @@ pub(crate) struct Reader<'a, 'i> {
     scope: Scope,
     inherited: &'i [Abbrev],
     entry_start: usize,
+    /// Whether to leave the text of a record that is one number and a name as a [`Record::packed_array`].
+    pub packs_text: bool,
 }
 
 impl<'a, 'i> Reader<'a, 'i> {
     pub fn new(bytes: &'a [u8], block: Block, info: &'i BlockInfo) -> Self {
         let start = block.start as usize * 8;
         let scope = Scope { block, defined: Vec::new() };
-        Self { cursor: Cursor::new(bytes, start), scope, inherited: info.of(block.id), entry_start: start }
+        Self {
+            cursor: Cursor::new(bytes, start),
+            scope,
+            inherited: info.of(block.id),
+            entry_start: start,
+            packs_text: false,
+        }
     }
 
     /// The next entry, or `None` at the end of the block.
@@ -227,7 +264,7 @@ impl<'a, 'i> Reader<'a, 'i> {
             self.cursor = cursor;
             return self.structure(id);
         }
-        self.scope.decode(id, self.inherited, &mut cursor, record)?;
+        self.scope.decode(id, self.inherited, self.packs_text, &mut cursor, record)?;
         self.cursor = cursor;
         Ok(Some(Entry::Record))
     }
@@ -235,6 +272,19 @@ impl<'a, 'i> Reader<'a, 'i> {
     /// The bit at which the last entry started.
     pub fn entry_start(&self) -> usize {
         self.entry_start
+    }
+
+    /// The bit at which the next entry starts.
+    pub fn position(&self) -> usize {
+        self.cursor.position()
+    }
+
+    /// Goes on at bit `position`, and returns what that passes over. It must be only records.
+    #[inline]
+    pub fn skip_to(&mut self, position: usize) -> Bits<'a> {
+        let passed = Bits { bytes: self.cursor.bytes(), start: self.position(), end: position };
+        self.cursor.seek(position);
+        passed
     }
 
     pub fn last_abbrev(&self) -> &Abbrev {

@@ -1,7 +1,9 @@
 //! Writes blocks and records.
 
 use super::abbrev::{self, Abbrev, Field, Tail};
-use super::{Block, Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, FIRST_ABBREV, MIN_ID_WIDTH, Record, UNABBREVIATED};
+use super::{
+    Bits, Block, Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, FIRST_ABBREV, MIN_ID_WIDTH, Record, UNABBREVIATED,
+};
 
 /// A bitstream being written.
 pub(crate) struct Writer {
@@ -29,32 +31,43 @@ struct OpenBlock {
     contents_start: usize,
 }
 
+/// The most bytes that one number takes: 64 bits, in chunks of two.
+const FIELD_BYTES: usize = 16;
+
 impl Writer {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: vec![0; bytes + 8], end: End::default(), id_width: MIN_ID_WIDTH, open: Vec::new(), records: 0 }
+        Self { bytes: vec![0; bytes + 1024], end: End::default(), id_width: MIN_ID_WIDTH, open: Vec::new(), records: 0 }
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        self.align();
+        self.write(1, |pen| pen.align());
         self.bytes.truncate(self.end.whole_bytes);
-        self.bytes.shrink_to_fit();
         self.bytes
     }
 
     pub fn enter(&mut self, id: u32, id_width: u32) {
-        let before = self.end;
-        self.fixed(ENTER_BLOCK.into(), self.id_width);
-        self.vbr(id.into(), 8);
-        self.vbr(id_width.into(), 4);
-        self.align();
-        self.fixed(0, 32);
-        let outer_id_width = std::mem::replace(&mut self.id_width, id_width);
-        self.open.push(OpenBlock { before, records_before: self.records, outer_id_width, contents_start: self.len() });
+        let (before, outer_id_width) = (self.end, std::mem::replace(&mut self.id_width, id_width));
+        self.write(4, |pen| {
+            pen.fixed(ENTER_BLOCK.into(), outer_id_width);
+            pen.vbr(id.into(), 8);
+            pen.vbr(id_width.into(), 4);
+            pen.align();
+            pen.fixed(0, 32);
+        });
+        self.open.push(OpenBlock {
+            before,
+            records_before: self.records,
+            outer_id_width,
+            contents_start: self.end.whole_bytes,
+        });
     }
 
     pub fn exit(&mut self) {
-        self.fixed(END_BLOCK.into(), self.id_width);
-        self.align();
+        let id_width = self.id_width;
+        self.write(1, |pen| {
+            pen.fixed(END_BLOCK.into(), id_width);
+            pen.align();
+        });
         self.close();
     }
 
@@ -76,50 +89,97 @@ impl Writer {
 
     /// Copies the blocks that `other` has written at its top level. This is how threads share the writing.
     pub fn append_blocks(&mut self, other: Self) {
-        let bytes = &other.bytes[..other.len()];
+        let bytes = &other.bytes[..other.end.whole_bytes];
         let mut cursor = Cursor::new(bytes, 0);
         while cursor.fixed(MIN_ID_WIDTH) == u64::from(ENTER_BLOCK) {
             self.copy(bytes, Block::step_over(&mut cursor, bytes.len() * 8).expect("a writer's blocks are whole"));
         }
     }
 
+    /// Copies whole records, none with a blob, from a block that has this one's abbreviations.
+    #[inline(always)]
+    pub fn copy_records(&mut self, records: Bits) {
+        self.records += usize::from(records.end > records.start);
+        self.write(records.fields(), |pen| pen.bits(records));
+    }
+
     pub fn define(&mut self, abbrev: &Abbrev) {
-        self.fixed(DEFINE_ABBREV.into(), self.id_width);
-        self.vbr(abbrev.entries() as u64, 5);
-        self.define_field(abbrev.code);
-        abbrev.fields.iter().for_each(|&field| self.define_field(field));
-        match abbrev.tail {
-            Tail::None => {}
-            Tail::Blob => self.fixed(abbrev::BLOB << 1, 4),
-            Tail::Array(element) => {
-                self.fixed(abbrev::ARRAY << 1, 4);
-                self.define_field(element);
+        let id_width = self.id_width;
+        self.write(2 * abbrev.entries(), |pen| {
+            pen.fixed(DEFINE_ABBREV.into(), id_width);
+            pen.vbr(abbrev.entries() as u64, 5);
+            [abbrev.code].iter().chain(&abbrev.fields).for_each(|&field| pen.definition(field));
+            match abbrev.tail {
+                Tail::None => {}
+                Tail::Blob => pen.fixed(abbrev::BLOB << 1, 4),
+                Tail::Array(element) => {
+                    pen.fixed(abbrev::ARRAY << 1, 4);
+                    pen.definition(element);
+                }
             }
-        }
+        });
     }
 
     /// Writes `record` with the abbreviation at the given index if it fits, and unabbreviated if not.
     ///
-    /// A blob has no unabbreviated form: the caller gives it an abbreviation that fits.
+    /// A blob or a packed array has no unabbreviated form: the caller gives it an abbreviation that fits.
     #[inline(always)]
     pub fn record(&mut self, record: &Record, abbrev: Option<(u32, &Abbrev)>) {
         self.records += 1;
-        let before = self.end;
-        if abbrev.is_some_and(|(index, abbrev)| self.abbreviated(record, index, abbrev)) {
-            return;
+        let (id_width, before) = (self.id_width, self.end);
+        if let Some((index, abbrev)) = abbrev
+            && let Some((scalars, rest)) = record.operands.split_at_checked(abbrev.fields.len())
+        {
+            let fits = self.write(
+                2 + scalars.len(),
+                #[inline(always)]
+                |pen| {
+                    pen.fixed((index + FIRST_ABBREV).into(), id_width);
+                    let mut fits = pen.field(abbrev.code, record.code.into());
+                    for (&field, &value) in abbrev.fields.iter().zip(scalars) {
+                        fits &= pen.field(field, value);
+                    }
+                    fits
+                },
+            );
+            if fits && if abbrev.tail == Tail::None { rest.is_empty() } else { self.tail(abbrev.tail, rest, record) } {
+                return;
+            }
         }
-        debug_assert!(record.blob.is_none());
+        debug_assert!(record.blob.is_none() && record.packed_array.is_none());
         self.end = before;
-        self.fixed(UNABBREVIATED.into(), self.id_width);
-        self.vbr6(record.code.into());
-        self.vbr6(record.operands.len() as u64);
-        record.operands.iter().for_each(|&operand| self.vbr6(operand));
+        self.write(
+            3,
+            #[inline(always)]
+            |pen| {
+                pen.fixed(UNABBREVIATED.into(), id_width);
+                pen.vbr6(record.code.into());
+                pen.vbr6(record.operands.len() as u64);
+            },
+        );
+        self.numbers(&record.operands);
+    }
+
+    /// Writes each number in six-bit chunks.
+    #[inline(always)]
+    pub fn numbers(&mut self, numbers: &[u64]) {
+        for run in numbers.chunks(64) {
+            self.write(
+                run.len(),
+                #[inline(always)]
+                |pen| {
+                    for &number in run {
+                        pen.vbr6(number);
+                    }
+                },
+            );
+        }
     }
 
     /// Appends bytes on a byte boundary.
     pub fn raw(&mut self, bytes: &[u8]) {
         debug_assert_eq!(self.end.spare_bits, 0);
-        let (start, end) = (self.len(), self.len() + bytes.len());
+        let (start, end) = (self.end.whole_bytes, self.end.whole_bytes + bytes.len());
         if end > self.bytes.len() {
             grow(&mut self.bytes, end);
         }
@@ -127,14 +187,91 @@ impl Writer {
         self.end.whole_bytes = end;
     }
 
-    pub fn align(&mut self) {
-        let used = (self.len() % 4) as u32 * 8 + self.end.spare_bits;
-        self.fixed(0, used.next_multiple_of(32) - used);
+    /// Fills in the length of the innermost block, whose end is written.
+    fn close(&mut self) {
+        let block = self.open.pop().expect("a block is open");
+        let words = (self.end.whole_bytes - block.contents_start) as u32 / 4;
+        self.bytes[block.contents_start - 4..block.contents_start].copy_from_slice(&words.to_le_bytes());
+        self.id_width = block.outer_id_width;
+    }
+
+    /// Returns whether the record fitted. If not, what was written is for the caller to take back.
+    fn tail(&mut self, tail: Tail, elements: &[u64], record: &Record) -> bool {
+        match (tail, record.blob, record.packed_array) {
+            (Tail::Array(_), None, Some(array)) => self.write(array.fields(), |pen| pen.bits(array)),
+            (Tail::Array(element), None, None) => {
+                self.numbers(&[elements.len() as u64]);
+                return elements
+                    .chunks(64)
+                    .all(|run| self.write(run.len(), |pen| run.iter().all(|&value| pen.field(element, value))));
+            }
+            (Tail::Blob, Some(blob), None) => {
+                self.numbers(&[blob.len() as u64]);
+                self.write(1, |pen| pen.align());
+                self.raw(blob);
+                self.write(1, |pen| pen.align());
+            }
+            _ => return false,
+        }
+        elements.is_empty()
+    }
+
+    /// Lets `write` add up to `fields` numbers.
+    #[inline(always)]
+    fn write<T>(&mut self, fields: usize, write: impl FnOnce(&mut Pen) -> T) -> T {
+        let needed = self.end.whole_bytes + (fields + 1) * FIELD_BYTES;
+        if needed > self.bytes.len() {
+            grow(&mut self.bytes, needed);
+        }
+        let mut pen = Pen { bytes: &mut self.bytes, end: self.end };
+        let result = write(&mut pen);
+        self.end = pen.end;
+        result
+    }
+}
+
+impl Bits<'_> {
+    /// How many numbers could take as much room.
+    fn fields(self) -> usize {
+        (self.end - self.start) / (8 * FIELD_BYTES) + 1
+    }
+}
+
+#[cold]
+fn grow(bytes: &mut Vec<u8>, needed: usize) {
+    bytes.resize(needed + needed / 4, 0);
+}
+
+/// Writes bits where there is known to be room. It is short-lived, so that it stays in registers.
+struct Pen<'w> {
+    bytes: &'w mut [u8],
+    end: End,
+}
+
+impl Pen<'_> {
+    /// Writes at most 56 bits.
+    #[inline(always)]
+    fn fixed(&mut self, value: u64, width: u32) {
+        let End { whole_bytes, spare, spare_bits } = self.end;
+        let (bits, count) = (spare | value << spare_bits, spare_bits + width);
+        self.bytes[whole_bytes..whole_bytes + 8].copy_from_slice(&bits.to_le_bytes());
+        self.end =
+            End { whole_bytes: whole_bytes + count as usize / 8, spare: bits >> (count & !7), spare_bits: count % 8 };
+    }
+
+    #[inline(always)]
+    fn vbr(&mut self, mut value: u64, width: u32) {
+        let more = 1 << (width - 1);
+        while value >= more {
+            self.fixed(value & (more - 1) | more, width);
+            value >>= width - 1;
+        }
+        self.fixed(value, width);
     }
 
     /// `vbr(value, 6)` without a branch on the number's length.
     #[inline(always)]
-    pub fn vbr6(&mut self, value: u64) {
+    fn vbr6(&mut self, value: u64) {
         if value >= 1 << 20 {
             return self.vbr(value, 6);
         }
@@ -144,45 +281,7 @@ impl Writer {
         self.fixed(chunks | more, 6 + extra_bits);
     }
 
-    /// The number of whole bytes written.
-    fn len(&self) -> usize {
-        self.end.whole_bytes
-    }
-
-    /// Fills in the length of the innermost block, whose end is written.
-    fn close(&mut self) {
-        let block = self.open.pop().expect("a block is open");
-        let words = (self.len() - block.contents_start) as u32 / 4;
-        self.bytes[block.contents_start - 4..block.contents_start].copy_from_slice(&words.to_le_bytes());
-        self.id_width = block.outer_id_width;
-    }
-
-    /// Returns whether the record fitted. If not, what was written is for the caller to take back.
-    #[inline(always)]
-    fn abbreviated(&mut self, record: &Record, index: u32, abbrev: &Abbrev) -> bool {
-        let Some((scalars, rest)) = record.operands.split_at_checked(abbrev.fields.len()) else { return false };
-        self.fixed((index + FIRST_ABBREV).into(), self.id_width);
-        let mut fits = self.field(abbrev.code, record.code.into());
-        for (&field, &value) in abbrev.fields.iter().zip(scalars) {
-            fits &= self.field(field, value);
-        }
-        match (abbrev.tail, record.blob) {
-            (Tail::None, None) => fits && rest.is_empty(),
-            (Tail::Array(element), None) => {
-                self.vbr6(rest.len() as u64);
-                fits && rest.iter().all(|&value| self.field(element, value))
-            }
-            (Tail::Blob, Some(blob)) => {
-                self.vbr6(blob.len() as u64);
-                self.align();
-                self.raw(blob);
-                self.align();
-                fits && rest.is_empty()
-            }
-            _ => false,
-        }
-    }
-
+    /// Returns whether the value fitted.
     #[inline(always)]
     fn field(&mut self, field: Field, value: u64) -> bool {
         match field {
@@ -200,7 +299,25 @@ impl Writer {
         true
     }
 
-    fn define_field(&mut self, field: Field) {
+    #[inline(always)]
+    fn bits(&mut self, Bits { bytes, mut start, end }: Bits) {
+        const STEP: usize = 56;
+        loop {
+            let width = STEP.min(end - start);
+            self.fixed(Cursor::new(bytes, start).peek() & ((1 << width) - 1), width as u32);
+            start += width;
+            if start == end {
+                return;
+            }
+        }
+    }
+
+    fn align(&mut self) {
+        let used = (self.end.whole_bytes % 4) as u32 * 8 + self.end.spare_bits;
+        self.fixed(0, used.next_multiple_of(32) - used);
+    }
+
+    fn definition(&mut self, field: Field) {
         let (encoding, width) = match field {
             Field::Literal(value) => {
                 self.fixed(1, 1);
@@ -215,32 +332,4 @@ impl Writer {
             self.vbr(width.into(), 5);
         }
     }
-
-    #[inline(always)]
-    fn vbr(&mut self, mut value: u64, width: u32) {
-        let more = 1 << (width - 1);
-        while value >= more {
-            self.fixed(value & (more - 1) | more, width);
-            value >>= width - 1;
-        }
-        self.fixed(value, width);
-    }
-
-    /// Writes at most 32 bits.
-    #[inline(always)]
-    fn fixed(&mut self, value: u64, width: u32) {
-        let End { whole_bytes, spare, spare_bits } = self.end;
-        let (bits, count) = (spare | value << spare_bits, spare_bits + width);
-        if whole_bytes + 8 > self.bytes.len() {
-            grow(&mut self.bytes, whole_bytes + 8);
-        }
-        self.bytes[whole_bytes..whole_bytes + 8].copy_from_slice(&bits.to_le_bytes());
-        self.end =
-            End { whole_bytes: whole_bytes + count as usize / 8, spare: bits >> (count & !7), spare_bits: count % 8 };
-    }
-}
-
-#[cold]
-fn grow(bytes: &mut Vec<u8>, needed: usize) {
-    bytes.resize(needed + needed / 4 + 256, 0);
 }

@@ -9,6 +9,10 @@ use crate::error::Result;
 
 /// Sees a body in order: the references in a record, and then the record with the visitor's answers in it.
 pub(super) trait BodyVisitor: Visitor {
+    /// Comes before each entry of the function block itself. The visitor may move on to a later one.
+    #[inline(always)]
+    fn before_entry(&mut self, _reader: &mut Reader, _next_value: &mut u32) {}
+
     /// Returns whether to go through the block.
     fn enter(&mut self, _block: Block) -> bool {
         true
@@ -39,7 +43,9 @@ impl<'a> Module<'a> {
         let Some(body) = self.global(function).body else { return Ok(()) };
         let mut next_value = self.first_local_constant(function);
         let mut reader = Reader::new(self.stream.bytes, body, &self.info);
-        while let Some(entry) = reader.next(record)? {
+        loop {
+            visitor.before_entry(&mut reader, &mut next_value);
+            let Some(entry) = reader.next(record)? else { return Ok(()) };
             match entry {
                 Entry::Record => {
                     let effect = schema::walk_instruction(record, next_value, &self.context, visitor)
@@ -62,7 +68,6 @@ impl<'a> Module<'a> {
                 },
             }
         }
-        Ok(())
     }
 
     /// The ID that follows the module's values and the function's arguments.
@@ -74,6 +79,7 @@ impl<'a> Module<'a> {
     /// Returns how many values the block defines.
     fn visit_inner_block(&self, block: Block, record: &mut Record<'a>, visitor: &mut impl BodyVisitor) -> Result<u32> {
         let mut reader = Reader::new(self.stream.bytes, block, &self.info);
+        reader.packs_text = block.id == block::VALUE_NAMES;
         let mut values = 0;
         while let Some(entry) = reader.next(record)? {
             match entry {

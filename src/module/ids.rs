@@ -41,6 +41,12 @@ impl Space {
         Item { space: self, index: index as u32 }
     }
 
+    /// The space in a set of them.
+    #[inline(always)]
+    pub(super) fn bit(self) -> u16 {
+        1 << self as u16
+    }
+
     /// The block whose codes the entries have. Globals are the exception: the module block holds them.
     pub(super) fn block(self) -> u32 {
         match self {

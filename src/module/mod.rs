@@ -63,16 +63,10 @@ pub(crate) struct Module<'a> {
 /// Where an item is in the input.
 #[derive(Clone, Copy)]
 enum Place {
-    Record {
-        code: u8,
-        scope: u16,
-        bit: u32,
-    },
+    /// A record, as a range of bits.
+    Record { code: u8, scope: u16, bit: u32, end: u32 },
     /// One string of a metadata STRINGS record, as a range of bytes.
-    Text {
-        start: u32,
-        end: u32,
-    },
+    Text { start: u32, end: u32 },
     /// A gap in a table whose entries state their own IDs.
     Absent,
 }
@@ -136,7 +130,7 @@ impl<'a> Module<'a> {
 
     /// The bits that an item's record takes.
     pub fn record_bits(&self, item: Item) -> usize {
-        self.places.get(item).and_then(|&place| self.read(place, &mut Record::default())).unwrap_or(0)
+        if let Some(Place::Record { bit, end, .. }) = self.places.get(item) { (end - bit) as usize } else { 0 }
     }
 
     /// Returns the record's length in bits.

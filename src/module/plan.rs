@@ -16,7 +16,7 @@ pub(crate) struct Plan<'m> {
     /// Metadata that names a value that is gone. A slot that can be null drops it.
     pub(super) dangling: HashSet<MetadataId>,
     /// The added metadata, in the order that it is written.
-    pub(super) insertions: Vec<(MetadataId, MetadataId)>,
+    insertions: Vec<(MetadataId, MetadataId)>,
 }
 
 /// The new IDs in one space, as what to add to the old ones.
@@ -50,10 +50,6 @@ impl Numbering {
     #[inline(always)]
     pub fn local_shift(&self) -> u32 {
         self.deltas[self.deltas.len() - 1]
-    }
-
-    pub fn is_identity(&self) -> bool {
-        self.deltas.iter().all(|&delta| delta == 0)
     }
 }
 
@@ -101,6 +97,12 @@ impl<'m> Plan<'m> {
     #[inline]
     pub(super) fn new_id(&self, item: Item) -> u32 {
         self.numbers[item.space].map(item.index, u32::MAX)
+    }
+
+    /// The added metadata that is written just before an item.
+    pub(super) fn inserted_before(&self, item: Item) -> impl Iterator<Item = MetadataId> {
+        let first = self.insertions.partition_point(|(anchor, _)| anchor.0 < item.index);
+        self.insertions[first..].iter().take_while(move |&&(anchor, _)| item == anchor.into()).map(|&(_, added)| added)
     }
 
     #[inline]

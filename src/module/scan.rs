@@ -91,7 +91,7 @@ impl<'a> Scan<'a> {
                     version = record.operand(0);
                     self.module.context.has_strtab = version == 2;
                 }
-                Entry::Record => self.record(block::MODULE, &mut record, 0, reader.entry_start())?,
+                Entry::Record => self.record(block::MODULE, &mut record, 0, &reader)?,
                 Entry::Block(block) if block.id == block::FUNCTION => self.bodies.push(block),
                 Entry::Block(block) => {
                     self.module.blocks.push(block);
@@ -159,7 +159,7 @@ impl<'a> Scan<'a> {
                         }
                         _ => {}
                     }
-                    self.record(block.id, &mut record, scope, reader.entry_start())?;
+                    self.record(block.id, &mut record, scope, &reader)?;
                 }
             }
         }
@@ -176,8 +176,9 @@ impl<'a> Scan<'a> {
     }
 
     #[inline]
-    fn record(&mut self, block_id: u32, record: &mut Record<'a>, scope: u16, bit: usize) -> Result<()> {
-        let place = Place::Record { code: record.code as u8, scope, bit: bit as u32 };
+    fn record(&mut self, block_id: u32, record: &mut Record<'a>, scope: u16, reader: &Reader) -> Result<()> {
+        let bit = reader.entry_start();
+        let place = Place::Record { code: record.code as u8, scope, bit: bit as u32, end: reader.position() as u32 };
         let noted = match block_id {
             block::METADATA | block::METADATA_KINDS => self.metadata(record, place),
             block::CONSTANTS => self.constant(record, place),

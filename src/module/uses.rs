@@ -6,7 +6,7 @@ use super::body::BodyVisitor;
 use super::codes::block;
 use super::schema::{Fault, Visitor};
 use super::{Module, PerSpace, Reference, Role, Space, ValueId};
-use crate::bitstream::{Block, Record};
+use crate::bitstream::{Abbrev, Block, Reader, Record};
 use crate::error::{Error, Result};
 use crate::threads::Threads;
 
@@ -24,7 +24,24 @@ pub(crate) struct Bodies<'m> {
 struct Uses {
     /// Each distinct reference to a module-level item, in order of appearance.
     references: Box<[Reference]>,
+    /// Empty if there would be too many to be worth keeping.
+    stops: Box<[Stop]>,
     has_use_lists: bool,
+}
+
+/// An entry of a function block that a rewrite may have to change. What lies between two stops can be copied as bits.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stop {
+    pub bit: u32,
+    /// The ID of the next value there, wrapped. A stop comes before it can wrap all the way.
+    pub next_value: u16,
+    /// A bit for each [`Space`] whose numbering the entry depends on.
+    pub spaces: u16,
+}
+
+impl Stop {
+    /// The bit, which is no space's, of an entry that is never copied.
+    pub const ALWAYS: u16 = 1 << 15;
 }
 
 impl<'m> Bodies<'m> {
@@ -44,6 +61,7 @@ impl<'m> Bodies<'m> {
             let (mut record, mut doubt) = (Record::default(), None);
             let mut found = Vec::with_capacity(run.len());
             for &function in run {
+                collector.start(module.body_size(function));
                 Module::tolerate(module.visit_body(function, &mut record, &mut *collector), &mut doubt)?;
                 found.push((function, collector.finish()));
             }
@@ -68,6 +86,11 @@ impl<'m> Bodies<'m> {
         self.by_global[global.index()].as_ref().map_or(&[], |uses| &uses.references)
     }
 
+    /// Empty if the whole body has to be decoded.
+    pub(super) fn stops(&self, function: ValueId) -> &[Stop] {
+        self.by_global[function.index()].as_ref().map_or(&[], |uses| &uses.stops)
+    }
+
     pub(super) fn has_use_lists(&self, function: ValueId) -> bool {
         self.by_global[function.index()].as_ref().is_none_or(|uses| uses.has_use_lists)
     }
@@ -80,6 +103,12 @@ struct Collector {
     references: Vec<Reference>,
     has_use_lists: bool,
     local: LocalMetadata,
+    stops: Vec<Stop>,
+    /// How many of the stops are this body's, and how many it may have.
+    stop_count: usize,
+    most_stops: usize,
+    /// The entry being read.
+    entry: Stop,
 }
 
 /// The body's own metadata, through which a pinned node may reach a global.
@@ -101,7 +130,16 @@ impl Collector {
             }
             seen
         });
-        Box::new(Self { seen, references: Vec::new(), has_use_lists: false, local: LocalMetadata::default() })
+        Box::new(Self {
+            seen,
+            references: Vec::new(),
+            has_use_lists: false,
+            local: LocalMetadata::default(),
+            stops: Vec::new(),
+            stop_count: 0,
+            most_stops: 0,
+            entry: Stop::default(),
+        })
     }
 
     #[inline(always)]
@@ -122,6 +160,20 @@ impl Collector {
     fn local_index(&self, reference: Reference) -> Option<usize> {
         let first_local = self.seen[Space::Metadata].len() - 1;
         (reference.index as usize).checked_sub(first_local).filter(|_| reference.space == Space::Metadata)
+    }
+
+    fn start(&mut self, body_size: usize) {
+        // A body's stops take at most twice its own size.
+        self.most_stops = 2 * body_size / size_of::<Stop>();
+        self.stops.resize(self.stops.len().max(self.most_stops + 1), Stop::default());
+        (self.stop_count, self.entry) = (0, Stop::default());
+    }
+
+    /// Keeps the entry just read if it is a stop. That is too hard to predict for a branch.
+    #[inline(always)]
+    fn end_entry(&mut self) {
+        self.stops[self.stop_count] = self.entry;
+        self.stop_count = self.most_stops.min(self.stop_count + usize::from(self.entry.spaces != 0));
     }
 
     /// Ends one body, and gets ready for the next.
@@ -147,7 +199,10 @@ impl Collector {
             self.seen[reference.space][reference.index as usize] = 0;
         }
         let references = self.references.drain(..).collect();
-        Uses { references, has_use_lists: std::mem::take(&mut self.has_use_lists) }
+        self.entry.spaces = Stop::ALWAYS;
+        self.end_entry();
+        let stops = self.stops[..if self.stop_count < self.most_stops { self.stop_count } else { 0 }].into();
+        Uses { references, stops, has_use_lists: std::mem::take(&mut self.has_use_lists) }
     }
 }
 
@@ -155,6 +210,7 @@ impl Visitor for Collector {
     #[inline(always)]
     fn visit(&mut self, reference: Reference) -> Result<u32, Fault> {
         self.note(reference)?;
+        self.entry.spaces |= reference.space.bit();
         if reference.role == Role::Pinned {
             let index = self.local_index(reference);
             self.local.pinned.extend(index);
@@ -164,12 +220,36 @@ impl Visitor for Collector {
         }
         Ok(reference.index)
     }
+
+    #[inline(always)]
+    fn visit_relative(&mut self, reference: Reference) -> Result<u32, Fault> {
+        if reference.space != Space::Value {
+            self.entry.spaces |= Space::Value.bit();
+            return self.visit(reference);
+        }
+        let is_shared = (reference.index as usize) < self.seen[Space::Value].len() - 1;
+        self.entry.spaces |= u16::from(is_shared) * Space::Value.bit();
+        self.note(reference).map(|()| reference.index)
+    }
 }
 
 impl BodyVisitor for Collector {
+    #[inline(always)]
+    fn before_entry(&mut self, reader: &mut Reader, next_value: &mut u32) {
+        self.end_entry();
+        let spaces = if next_value.is_multiple_of(1 << 15) { Stop::ALWAYS } else { 0 };
+        self.entry = Stop { bit: reader.position() as u32, next_value: *next_value as u16, spaces };
+    }
+
     fn enter(&mut self, block: Block) -> bool {
+        self.entry.spaces = Stop::ALWAYS;
         self.local.is_being_read = block.id == block::METADATA;
-        true
+        // A body names only its own values.
+        block.id != block::VALUE_NAMES
+    }
+
+    fn define(&mut self, _: &Abbrev) {
+        self.entry.spaces = Stop::ALWAYS;
     }
 
     fn exit(&mut self) {
@@ -181,6 +261,6 @@ impl BodyVisitor for Collector {
     }
 
     fn passed_use_lists(&mut self) {
-        self.has_use_lists = true;
+        (self.has_use_lists, self.entry.spaces) = (true, Stop::ALWAYS);
     }
 }

@@ -5,7 +5,7 @@
 
 use super::metadata::{optional, required};
 use super::types::Parameter;
-use super::{Context, Fault, GONE, Operands, Role, Visitor, Walked};
+use super::{Context, Fault, GONE, Operands, Reference, Role, Visitor, Walked};
 use crate::bitstream::Record;
 use crate::module::Space;
 use crate::module::codes::instruction::*;
@@ -274,7 +274,11 @@ impl<V: Visitor> Instruction<'_, V> {
 
     #[inline(always)]
     fn remap_distance(&mut self, space: Space, role: Role, distance: u32) -> Walked<u32> {
-        let target = self.operands.visit(space, role, self.next_value.wrapping_sub(distance).into())?;
+        let target = self.operands.visitor.visit_relative(Reference {
+            space,
+            role,
+            index: self.next_value.wrapping_sub(distance),
+        })?;
         Ok(self.next_value.wrapping_add(self.operands.visitor.value_shift()).wrapping_sub(target))
     }
 

@@ -62,6 +62,12 @@ pub(crate) trait Visitor {
     /// Returns the number that the reference is to hold.
     fn visit(&mut self, reference: Reference) -> Result<u32, Fault>;
 
+    /// The same for a value that is given by its distance, which stays as it is if the value is the body's own.
+    #[inline(always)]
+    fn visit_relative(&mut self, reference: Reference) -> Result<u32, Fault> {
+        self.visit(reference)
+    }
+
     /// What is added, wrapping, to the IDs of a body's own values.
     fn value_shift(&self) -> u32 {
         0

@@ -61,6 +61,7 @@ impl Pass<'_> {
         let mut names: Vec<Block> = self.module.blocks.iter().filter(is_names).copied().collect();
         self.out.enter(block.id, block.id_width);
         loop {
+            self.skip_dead_items(block::MODULE, &mut reader);
             let entry = reader.next(&mut record)?;
             if let None | Some(Entry::Block(Block { id: block::METADATA | block::FUNCTION, .. })) = entry {
                 self.constants_without_a_block()?;
@@ -115,20 +116,10 @@ impl Pass<'_> {
             return Ok(());
         }
         let (plan, module) = (self.plan, self.module);
-        let shared = [Space::Value, Space::Metadata, Space::Type, Space::AttributeList, Space::BundleTag];
-        let can_copy = !plan.draft.drops_local_names && shared.iter().all(|&space| plan.numbers[space].is_identity());
-
         let rewrite = |run: &[ValueId]| {
             let mut writer = BodyWriter::new(plan, run.iter().map(|&function| module.body_size(function)).sum());
             let mut record = Record::default();
-            for &function in run {
-                let body = module.global(function).body.expect("only definitions are listed");
-                match can_copy && !self.bodies.has_use_lists(function) {
-                    true => writer.out.copy(module.stream.bytes, body),
-                    false => writer.body(function, body, &mut record)?,
-                }
-            }
-            Ok(writer.out)
+            run.iter().try_for_each(|&function| writer.body(function, self.bodies, &mut record)).map(|()| writer.out)
         };
         self.threads.in_runs(
             functions,

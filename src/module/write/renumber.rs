@@ -2,13 +2,14 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::bitstream::{Abbrev, Block, Record, Writer};
+use crate::bitstream::{Abbrev, Block, Reader, Record, Writer};
 use crate::error::Result;
 use crate::limits;
 use crate::module::body::BodyVisitor;
 use crate::module::codes::block;
 use crate::module::schema::{Fault, GONE, Visitor};
-use crate::module::{MetadataId, PerSpace, Plan, Reference, Role, Space, ValueId};
+use crate::module::uses::Stop;
+use crate::module::{Bodies, MetadataId, PerSpace, Plan, Reference, Role, Space, ValueId};
 
 pub(super) struct Renumber<'p> {
     plan: &'p Plan<'p>,
@@ -88,20 +89,47 @@ pub(super) struct BodyWriter<'p> {
     next_metadata: u32,
     /// The current body's own metadata that names a value that is gone.
     dangling: HashSet<u32>,
+    /// Those of the current body that are still ahead, and the spaces in which it has anything to change.
+    stops: &'p [Stop],
+    changed_spaces: u16,
 }
 
 impl<'p> BodyWriter<'p> {
     pub fn new(plan: &'p Plan<'p>, capacity: usize) -> Self {
         let first_local = PerSpace::new(|space| plan.draft.module.count(space) as u32);
         let renumber = Renumber { first_local, ..Renumber::for_module(plan) };
-        Self { renumber, out: Writer::with_capacity(capacity), next_metadata: 0, dangling: HashSet::default() }
+        Self {
+            renumber,
+            out: Writer::with_capacity(capacity),
+            next_metadata: 0,
+            dangling: HashSet::default(),
+            stops: &[],
+            changed_spaces: 0,
+        }
     }
 
-    pub fn body(&mut self, function: ValueId, body: Block, record: &mut Record<'p>) -> Result<()> {
+    pub fn body(&mut self, function: ValueId, bodies: &'p Bodies, record: &mut Record<'p>) -> Result<()> {
+        let (plan, module) = (self.renumber.plan, self.renumber.plan.draft.module);
+        let body = module.global(function).body.expect("only definitions have bodies to write");
+        let is_shifted = |space: &Space| plan.numbers[*space].local_shift() != 0;
+        let changes = |reference: &&Reference| {
+            reference.space != Space::MetadataKind && plan.new_id(reference.item()) != reference.index
+                || reference.role == Role::Optional && plan.dangling.contains(&MetadataId(reference.index))
+        };
+        let changed = bodies.references(function).iter().filter(changes).map(|reference| reference.space);
+        self.changed_spaces = changed
+            .chain([Space::Value, Space::Metadata].into_iter().filter(is_shifted))
+            .fold(0, |all, space| all | space.bit());
+        if self.changed_spaces == 0 && !plan.draft.drops_local_names && !bodies.has_use_lists(function) {
+            self.out.copy(module.stream.bytes, body);
+            return Ok(());
+        }
+        self.changed_spaces |= Stop::ALWAYS;
+        self.stops = bodies.stops(function);
         self.next_metadata = self.renumber.first_local[Space::Metadata];
         self.dangling = HashSet::default();
         self.out.enter(body.id, body.id_width);
-        self.renumber.plan.draft.module.visit_body(function, record, self)?;
+        module.visit_body(function, record, self)?;
         self.out.exit();
         Ok(())
     }
@@ -123,6 +151,16 @@ impl Visitor for BodyWriter<'_> {
 }
 
 impl BodyVisitor for BodyWriter<'_> {
+    #[inline(always)]
+    fn before_entry(&mut self, reader: &mut Reader, next_value: &mut u32) {
+        while let Some(stop) = self.stops.split_off_first() {
+            if stop.spaces & self.changed_spaces != 0 {
+                *next_value += u32::from(stop.next_value.wrapping_sub(*next_value as u16));
+                return self.out.copy_records(reader.skip_to(stop.bit as usize));
+            }
+        }
+    }
+
     fn enter(&mut self, block: Block) -> bool {
         let is_kept = block.id != block::VALUE_NAMES || !self.renumber.plan.draft.drops_local_names;
         if is_kept {

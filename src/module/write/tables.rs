@@ -5,7 +5,7 @@ use crate::bitstream::{Block, Entry, Reader, Record, Writer};
 use crate::error::Result;
 use crate::module::codes::{block, constant, metadata, types, value_name};
 use crate::module::scan::metadata_strings;
-use crate::module::{Item, Space, TypeId, ValueId, schema};
+use crate::module::{Item, Place, Space, TypeId, ValueId, schema};
 
 /// What a constants block remembers between records.
 #[derive(Default)]
@@ -21,7 +21,10 @@ impl Pass<'_> {
         let mut record = Record::default();
         let mut current_type = CurrentType::default();
         self.out.enter(block.id, block.id_width);
-        while let Some(entry) = reader.next(&mut record)? {
+        reader.packs_text = block.id == block::VALUE_NAMES && self.module.is_llvm_3_7();
+        loop {
+            self.skip_dead_items(block.id, &mut reader);
+            let Some(entry) = reader.next(&mut record)? else { break };
             let Entry::Record = entry else {
                 // The scan has doubts about a nested block, so this is a definition.
                 self.out.define(reader.last_abbrev());
@@ -61,6 +64,24 @@ impl Pass<'_> {
             self.out.exit_unless_empty();
         }
         Ok(())
+    }
+
+    /// Steps over the records of dead items without decoding them, where the scan has noted their ends.
+    #[inline]
+    pub(super) fn skip_dead_items(&mut self, block_id: u32, reader: &mut Reader) {
+        let space = match block_id {
+            block::MODULE | block::CONSTANTS => Space::Value,
+            block::METADATA => Space::Metadata,
+            _ => return,
+        };
+        while let Some(&Place::Record { bit, end, .. }) = self.module.places[space].get(self.passed[space])
+            && bit as usize == reader.position()
+            && !self.plan.keeps(space.item(self.passed[space]))
+            && self.plan.inserted_before(space.item(self.passed[space])).next().is_none()
+        {
+            self.next(space);
+            reader.skip_to(end as usize);
+        }
     }
 
     fn about(&mut self, item: Item, block_id: u32, reader: &Reader, record: &mut Record) -> Result<()> {
@@ -126,9 +147,7 @@ impl Pass<'_> {
         Ok(match record.code {
             code if schema::metadata::is_node(code) => {
                 let item = self.next(Space::Metadata);
-                let insertions = &self.plan.insertions;
-                let first = insertions.partition_point(|(anchor, _)| anchor.0 < item.index);
-                for &(_, added) in insertions[first..].iter().take_while(|(anchor, _)| anchor.0 == item.index) {
+                for added in self.plan.inserted_before(item) {
                     let addition =
                         &self.plan.draft.added[Space::Metadata][added.index() - self.module.count(Space::Metadata)];
                     self.item(added.into(), block::METADATA, reader, &mut addition.record.clone())?;
@@ -158,7 +177,7 @@ impl Pass<'_> {
             return;
         }
         let mut lengths = Writer::with_capacity(strings.len());
-        strings.iter().for_each(|string| lengths.vbr6(string.len() as u64));
+        strings.iter().for_each(|string| lengths.numbers(&[string.len() as u64]));
         let mut new_blob = lengths.finish();
         let operands = vec![strings.len() as u64, new_blob.len() as u64];
         strings.into_iter().for_each(|string| new_blob.extend(&blob[string]));
