@@ -5,6 +5,11 @@ use std::fmt::Write;
 /// A name as every report and message gives it: without LLVM's leading 0x01 marker, and with `\XX` for each byte
 /// that is not printable text.
 pub fn printable(name: &[u8]) -> String {
+    if let Ok(plain) = str::from_utf8(unmarked(name))
+        && plain.bytes().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'))
+    {
+        return plain.to_owned();
+    }
     let mut text = String::with_capacity(name.len());
     for chunk in unmarked(name).utf8_chunks() {
         for character in chunk.valid().chars() {

@@ -128,14 +128,16 @@ impl<'a> Changes<'a> {
             companions.iter().map(one).collect()
         };
         let shared_work = if companions.is_empty() { 0 } else { bitcode.len() };
-        let (rewritten, companions) =
-            options.threads().join(shared_work, || rewrite.run(bitcode, options), rewrite_companions);
+        let needs_hash = is_trimmed && !options.keep_hash && input.part(Tag::HASH).is_some();
+        let with_hash = |(bitcode, savings): (Vec<u8>, Savings)| {
+            (needs_hash.then(|| container::hash_part(&bitcode)), bitcode, savings)
+        };
+        let rewrite_program = || rewrite.run(bitcode, options).map(|rewritten| rewritten.map(with_hash));
+        let (rewritten, companions) = options.threads().join(shared_work, rewrite_program, rewrite_companions);
 
-        if let Some((bitcode, savings)) = rewritten? {
+        if let Some((hash, bitcode, savings)) = rewritten? {
             changes.note_rewrite(&module, savings, options);
-            if is_trimmed && !options.keep_hash && input.part(Tag::HASH).is_some() {
-                changes.replace(Tag::HASH, Some(container::hash_part(&bitcode)));
-            }
+            changes.replace(Tag::HASH, hash);
             match input.program.filter(|_| input.container.is_some()) {
                 Some(program) => changes.parts.push((Tag::PROGRAM, program.with_bitcode(bitcode))),
                 None => changes.program = Some(bitcode),

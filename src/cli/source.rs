@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use dxtrim::{ErrorKind, MAX_INPUT_SIZE};
 use walkdir::WalkDir;
 
@@ -110,13 +110,13 @@ impl Source {
         let is_no_shader = |error: &anyhow::Error| {
             error.downcast_ref::<dxtrim::Error>().is_some_and(|error| error.kind() == ErrorKind::NotBitcode)
         };
-        match self.read().and_then(|bytes| job(&bytes)) {
+        match self.read().and_then(|bytes| job((*bytes).as_ref())) {
             Err(error) if self.is_from_folder && is_no_shader(&error) => Ok(None),
             result => result.map(Some),
         }
     }
 
-    fn read(&self) -> Result<Vec<u8>> {
+    fn read(&self) -> Result<Box<dyn AsRef<[u8]>>> {
         if let Some(problem) = &self.problem {
             return Err(anyhow!("{problem}"));
         }
@@ -131,15 +131,42 @@ impl Source {
 }
 
 /// Reads no more of a large file than it takes to refuse it.
-fn read_shader(mut reader: impl Read, expected: u64) -> Result<Vec<u8>> {
+fn read_shader(mut reader: impl Read, expected: u64) -> Result<Box<dyn AsRef<[u8]>>> {
     let mut bytes = Vec::with_capacity(START as usize);
     reader.by_ref().take(START).read_to_end(&mut bytes)?;
     dxtrim::recognize(&bytes)?;
-    if expected > MAX_INPUT_SIZE as u64 {
-        bail!("over the limit of {} MiB", MAX_INPUT_SIZE >> 20);
+    ensure!(expected <= MAX_INPUT_SIZE as u64, "over the limit of {} MiB", MAX_INPUT_SIZE >> 20);
+    #[cfg(target_os = "linux")]
+    if expected as usize >= huge_pages::WORTHWHILE {
+        return Ok(Box::new(huge_pages::read(bytes.as_slice().chain(reader), expected as usize)?));
     }
     bytes.reserve_exact((expected as usize).saturating_sub(bytes.len()));
     // One byte past the limit is enough for the library to refuse a stream.
     reader.take((MAX_INPUT_SIZE + 1 - bytes.len()) as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Ok(Box::new(bytes))
+}
+
+/// Faulting in a page for every 4 KB would take a sixth of the time to narrow a large library.
+#[cfg(target_os = "linux")]
+mod huge_pages {
+    use std::io::{self, Read};
+
+    const PAGE: usize = 2 << 20;
+    pub const WORTHWHILE: usize = PAGE / 4;
+
+    pub struct Buffer(memmap2::MmapMut, usize);
+
+    impl AsRef<[u8]> for Buffer {
+        fn as_ref(&self) -> &[u8] {
+            &self.0[..self.1]
+        }
+    }
+
+    pub fn read(mut reader: impl Read, size: usize) -> io::Result<Buffer> {
+        let mut memory = memmap2::MmapMut::map_anon(size.next_multiple_of(PAGE))?;
+        // It is only advice.
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        reader.read_exact(&mut memory[..size])?;
+        Ok(Buffer(memory, size))
+    }
 }

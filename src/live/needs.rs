@@ -5,7 +5,6 @@ use foldhash::{HashMap, HashSet};
 use super::{Graph, Liveness};
 use crate::bitstream::Record;
 use crate::error::Result;
-use crate::module::codes::metadata;
 use crate::module::{Bodies, Item, ItemSet, MetadataId, Plan, Reference, Role, Space, ValueId};
 
 /// Rows of a metadata list that keep nothing alive. Each stays only if something else needs its subject.
@@ -62,8 +61,8 @@ struct Needs {
     pending: Vec<Item>,
     /// By value: a dead global, or a constant built on one.
     is_gone: Vec<bool>,
-    /// Metadata that stands for a value that is gone.
-    dangling: HashSet<MetadataId>,
+    /// By metadata: it stands for a value that is gone.
+    dangling: Vec<bool>,
     /// The values that are gone, but that a slot which cannot be null describes.
     lost: HashSet<ValueId>,
 }
@@ -73,13 +72,9 @@ impl Needs {
     fn find(graph: &Graph, liveness: &Liveness, follows: &HashMap<Item, Vec<MetadataId>>) -> Result<Self> {
         let (module, draft) = (graph.module, &graph.draft);
         let is_gone = gone_values(graph, liveness);
-        let mut dangling = HashSet::default();
-        if is_gone.contains(&true) {
-            let values = (0..module.count(Space::Metadata) as u32).map(MetadataId);
-            let values = values.filter(|&node| module.code(node) == Some(metadata::VALUE));
-            dangling
-                .extend(values.filter(|&node| module.metadata_value(node).is_some_and(|value| is_gone[value.index()])));
-        }
+        let is_dangling =
+            |node: u32| module.metadata_value(MetadataId(node)).is_some_and(|value| is_gone[value.index()]);
+        let dangling = (0..module.count(Space::Metadata) as u32).map(is_dangling).collect();
         let kept = ItemSet::new(|space| draft.count(space));
         let mut needs = Self { kept, pending: Vec::new(), is_gone, dangling, lost: HashSet::default() };
 
@@ -103,7 +98,7 @@ impl Needs {
     fn see(&mut self, reference: Reference) {
         match reference.role {
             Role::Listed => {}
-            Role::Optional if self.dangling.contains(&MetadataId(reference.index)) => {}
+            Role::Optional if self.dangling.get(reference.index as usize) == Some(&true) => {}
             Role::Described if self.is_gone[reference.index as usize] => {
                 self.lost.insert(ValueId(reference.index));
             }

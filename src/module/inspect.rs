@@ -51,8 +51,7 @@ impl<'a> Module<'a> {
 
     /// The global or constant that a piece of metadata stands for.
     pub fn metadata_value(&self, node: MetadataId) -> Option<ValueId> {
-        let value = ValueId::from_operand(*self.record_with_code(node, metadata::VALUE)?.operands.get(1)?);
-        (value.index() < self.count(Space::Value)).then_some(value)
+        self.metadata_values.get(node.index()).copied().filter(|value| value.index() < self.count(Space::Value))
     }
 
     pub fn metadata_integer(&self, node: MetadataId) -> Option<u64> {
@@ -65,20 +64,19 @@ impl<'a> Module<'a> {
     }
 
     /// The global that a value is, or is a cast of.
-    pub fn behind_casts(&self, value: ValueId) -> Option<ValueId> {
+    fn behind_casts(&self, mut value: ValueId) -> Option<ValueId> {
         // A cast of the address space and one of the type are the most that folding leaves.
-        let operand = |&cast: &ValueId| {
-            self.constant_operands(cast).first().copied().filter(|_| self.constant_code(cast) == Some(constant::CAST))
-        };
-        std::iter::successors(Some(value), operand).take(4).find(|&value| self.is_global(value))
+        for _ in 0..3 {
+            if self.constant_code(value) == Some(constant::CAST) {
+                value = *self.constant_operands(value).first()?;
+            }
+        }
+        self.is_global(value).then_some(value)
     }
 
     /// An integer constant's value, sign-extended.
     pub fn integer(&self, value: ValueId) -> Option<u64> {
-        match self.constant_code(value)? {
-            constant::NULL | constant::INTEGER => decode_integer(&self.record(value)?),
-            _ => None,
-        }
+        decode_integer(self.constant_code(value)?, self.first_operands[value.index() - self.global_count()])
     }
 
     /// `None` for a global.
@@ -221,7 +219,7 @@ impl<'a> Module<'a> {
                 current_type = Some(TypeId::from_operand(record.operand(0)));
             }
             Seen::Record(block::CONSTANTS, record) => {
-                local_integers.push(decode_integer(record));
+                local_integers.push(decode_integer(record.code, record.operand(0)));
                 if record.code == constant::AGGREGATE && current_type == Some(struct_type) {
                     aggregates.push(ValueId::from_operand(record.operand(0)));
                 }
@@ -273,8 +271,8 @@ pub(crate) fn encode_integer(value: u64) -> u64 {
     if value as i64 >= 0 { value << 1 } else { value.wrapping_neg() << 1 | 1 }
 }
 
-fn decode_integer(record: &Record) -> Option<u64> {
-    match (record.code, record.operand(0)) {
+fn decode_integer(code: u32, operand: u64) -> Option<u64> {
+    match (code, operand) {
         (constant::NULL, _) => Some(0),
         (constant::INTEGER, 1) => Some(1 << 63),
         (constant::INTEGER, encoded) if encoded & 1 == 1 => Some((encoded >> 1).wrapping_neg()),

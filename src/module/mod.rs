@@ -52,6 +52,10 @@ pub(crate) struct Module<'a> {
     /// The string table, or the symbol table's names laid end to end.
     names: Cow<'a, [u8]>,
     constant_types: Vec<TypeId>,
+    /// DXIL's metadata is mostly numbers, so these are kept at hand: each constant's first operand, and the value that
+    /// each piece of metadata stands for, if it does.
+    first_operands: Vec<u64>,
+    metadata_values: Vec<ValueId>,
     /// Sorted by type.
     struct_names: Vec<(TypeId, Place)>,
     /// By the index of the named node.
@@ -123,7 +127,7 @@ impl<'a> Module<'a> {
     /// An item's record. `None` for an item that does not exist or has no record to itself.
     pub fn record(&self, item: impl Into<Item>) -> Option<Record<'a>> {
         self.effort.check().ok()?;
-        let mut record = Record::default();
+        let mut record = Record::new(0, Vec::with_capacity(16));
         let bits = self.read(*self.places.get(item)?, &mut record)?;
         self.effort.spend(bits + record.operands.len()).ok().map(|()| record)
     }

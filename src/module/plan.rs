@@ -1,10 +1,10 @@
 //! The new number of everything that survives.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::codes::{constant, types};
 use super::schema::GONE;
-use super::{Draft, Item, ItemSet, MetadataId, PerSpace, Space, TypeId, ValueId};
+use super::{Draft, Item, ItemSet, MetadataId, PerSpace, Reference, Role, Space, TypeId, ValueId};
 use crate::error::{Error, Result};
 
 /// All that writing needs to know. Survivors keep their order, so a reference keeps its direction.
@@ -13,8 +13,8 @@ pub(crate) struct Plan<'m> {
     pub(super) numbers: PerSpace<Numbering>,
     /// For a value that is gone but described in a slot that cannot be null, a constant of its type.
     pub(super) stand_ins: HashMap<u32, ValueId>,
-    /// Metadata that names a value that is gone. A slot that can be null drops it.
-    pub(super) dangling: HashSet<MetadataId>,
+    /// By metadata: it names a value that is gone.
+    dangling: Vec<bool>,
     /// The added metadata, in the order that it is written.
     insertions: Vec<(MetadataId, MetadataId)>,
 }
@@ -56,12 +56,7 @@ impl Numbering {
 impl<'m> Plan<'m> {
     /// `kept` must hold everything that its members refer to, but for the values in `lost`, which only metadata and
     /// debug info name, and the metadata in `dangling`.
-    pub fn new(
-        mut draft: Draft<'m>,
-        mut kept: ItemSet,
-        lost: &[ValueId],
-        dangling: HashSet<MetadataId>,
-    ) -> Result<Self> {
+    pub fn new(mut draft: Draft<'m>, mut kept: ItemSet, lost: &[ValueId], dangling: Vec<bool>) -> Result<Self> {
         let module = draft.module;
         let first_stand_in = draft.count(Space::Value);
         let stand_ins = stand_ins(&mut draft, lost)?;
@@ -99,6 +94,12 @@ impl<'m> Plan<'m> {
         self.numbers[item.space].map(item.index, u32::MAX)
     }
 
+    /// Whether a reference is to metadata that names a value that is gone, from a slot that can be null instead.
+    #[inline(always)]
+    pub(super) fn nulls(&self, reference: Reference) -> bool {
+        reference.role == Role::Optional && self.dangling.get(reference.index as usize) == Some(&true)
+    }
+
     /// The added metadata that is written just before an item.
     pub(super) fn inserted_before(&self, item: Item) -> impl Iterator<Item = MetadataId> {
         let first = self.insertions.partition_point(|(anchor, _)| anchor.0 < item.index);
@@ -133,7 +134,7 @@ fn keep_implied_types(draft: &Draft, kept: &mut ItemSet) {
             _ if kept.contains(id) => continue,
             Some(types::ARRAY | types::FUNCTION | types::NAMED_STRUCT | types::OPAQUE | types::TARGET) => false,
             _ => {
-                let see = |part: super::Reference| parts_are_kept &= kept.contains(part.item());
+                let see = |part: Reference| parts_are_kept &= kept.contains(part.item());
                 draft.references(id.into(), &mut Default::default(), see).is_ok()
             }
         };

@@ -30,6 +30,8 @@ impl<'a> Module<'a> {
             globals: Vec::new(),
             names: Cow::default(),
             constant_types: Vec::new(),
+            first_operands: Vec::new(),
+            metadata_values: Vec::new(),
             struct_names: Vec::new(),
             metadata_names: Vec::new(),
             attachments: Vec::new(),
@@ -257,6 +259,7 @@ impl<'a> Scan<'a> {
         // A block starts at i32, but LLVM says so anyway.
         let id = self.constant_type.ok_or(Fault::UnknownOperands);
         self.module.constant_types.push(id.unwrap_or(TypeId(0)));
+        self.module.first_operands.push(record.operand(0));
         self.add(Space::Value, place)?;
         id.and_then(|_| self.check(block::CONSTANTS, record))
     }
@@ -267,6 +270,11 @@ impl<'a> Scan<'a> {
             return Err(Fault::BadReference);
         }
         match record.code {
+            metadata::VALUE if record.operands.len() == 2 => {
+                self.module.metadata_values.resize(self.module.count(Space::Metadata), ValueId(u32::MAX));
+                self.module.metadata_values.push(ValueId::from_operand(record.operands[1]));
+                self.add(Space::Metadata, place)?;
+            }
             code if schema::metadata::is_node(code) && record.blob.is_none() => self.add(Space::Metadata, place)?,
             metadata::STRINGS => {
                 let bytes = self.module.stream.bytes;

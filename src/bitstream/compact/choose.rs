@@ -31,7 +31,8 @@ struct Shape {
 /// Which candidates take which values at one position.
 struct Masks {
     by_bit_length: [Mask; 34],
-    literals: Vec<(u64, Mask)>,
+    by_small_literal: [Mask; 32],
+    large_literals: Vec<(u64, Mask)>,
 }
 
 impl Chooser {
@@ -93,11 +94,7 @@ impl OfCode {
             let head_bits = u64::from(fields_bits(&abbrev.fields, head)?);
             match (abbrev.tail, record.blob) {
                 (Tail::Blob, Some(_)) if rest.is_empty() => Some(0),
-                (Tail::Array(element), None) => {
-                    rest.iter().try_fold(head_bits + vbr6(rest.len() as u64), |sum, &value| {
-                        Some(sum + u64::from(bits(element, value)?))
-                    })
-                }
+                (Tail::Array(element), None) => Some(head_bits + vbr6(rest.len() as u64) + array_bits(element, rest)?),
                 _ => None,
             }
         };
@@ -116,14 +113,15 @@ impl Shape {
         self.candidates.drain(..self.candidates.len().saturating_sub(Mask::BITS as usize));
         for (&(_, index), bit) in self.candidates.iter().zip(0..) {
             let fields = &abbrevs[index as usize].fields;
-            self.columns.resize_with(fields.len(), || Masks { by_bit_length: [0; 34], literals: Vec::new() });
+            self.columns.resize_with(fields.len(), || Masks {
+                by_bit_length: [0; 34],
+                by_small_literal: [0; 32],
+                large_literals: Vec::new(),
+            });
             for (masks, &field) in self.columns.iter_mut().zip(fields) {
                 let longest = match field {
                     Field::Literal(value) => {
-                        match masks.literals.iter_mut().find(|(literal, _)| *literal == value) {
-                            Some((_, mask)) => *mask |= 1 << bit,
-                            None => masks.literals.push((value, 1 << bit)),
-                        }
+                        *masks.of_literal(value) |= 1 << bit;
                         continue;
                     }
                     Field::Fixed(width) => width.into(),
@@ -139,14 +137,31 @@ impl Shape {
     #[inline(always)]
     fn fitting(&self, operands: &[u64]) -> Mask {
         let all = Mask::MAX >> (Mask::BITS as usize - self.candidates.len());
-        self.columns.iter().zip(operands).fold(all, |fitting, (masks, &value)| {
-            let by_length = masks.by_bit_length[(bit_length(value) as usize).min(masks.by_bit_length.len() - 1)];
-            fitting
-                & masks
-                    .literals
-                    .iter()
-                    .fold(by_length, |taking, &(literal, mask)| taking | if literal == value { mask } else { 0 })
-        })
+        self.columns.iter().zip(operands).fold(all, |fitting, (masks, &value)| fitting & masks.taking(value))
+    }
+}
+
+impl Masks {
+    /// The last small literal stands for all larger ones, and stays empty.
+    const LARGE: u64 = 31;
+
+    fn of_literal(&mut self, value: u64) -> &mut Mask {
+        if value < Self::LARGE {
+            return &mut self.by_small_literal[value as usize];
+        }
+        let index = self.large_literals.iter().position(|&(literal, _)| literal == value).unwrap_or_else(|| {
+            self.large_literals.push((value, 0));
+            self.large_literals.len() - 1
+        });
+        &mut self.large_literals[index].1
+    }
+
+    #[inline(always)]
+    fn taking(&self, value: u64) -> Mask {
+        let by_length = self.by_bit_length[(bit_length(value) as usize).min(self.by_bit_length.len() - 1)];
+        let by_value =
+            self.large_literals.iter().fold(0, |found, &(literal, mask)| if literal == value { mask } else { found });
+        by_length | by_value | self.by_small_literal[value.min(Self::LARGE) as usize]
     }
 }
 
@@ -166,6 +181,15 @@ fn bits(field: Field, value: u64) -> Option<u32> {
         Field::Fixed(width) => (value >> width == 0).then_some(width.into()),
         Field::Vbr(width) => Some(vbr_bits(bit_length(value), width)),
         Field::Char6 => char6(value).map(|_| 6),
+    }
+}
+
+fn array_bits(element: Field, values: &[u64]) -> Option<u64> {
+    let each = |width: u8| u64::from(width) * values.len() as u64;
+    match element {
+        Field::Fixed(width) => (values.iter().fold(0, |any, value| any | value) >> width == 0).then(|| each(width)),
+        Field::Char6 => values.iter().all(|&value| char6(value).is_some()).then(|| each(6)),
+        _ => values.iter().map(|&value| bits(element, value).map(u64::from)).sum(),
     }
 }
 

@@ -17,8 +17,19 @@ const FIELD_DEFINITION: f32 = 9.0;
 /// The definition's own ID, about; its count of entries; and the code.
 const DEFINITION: f32 = 4.0 + 5.0 + 9.0;
 
+/// Looks the usual values up, since some processors take several times as long to count leading zeros.
+#[inline(always)]
 pub(super) fn bit_length(value: u64) -> u32 {
-    u64::BITS - value.leading_zeros()
+    const TABLED: usize = 1 << 13;
+    static LENGTHS: [u8; TABLED] = {
+        let (mut lengths, mut value) = ([0; TABLED], 1);
+        while value < TABLED {
+            lengths[value] = value.ilog2() as u8 + 1;
+            value += 1;
+        }
+        lengths
+    };
+    if value < TABLED as u64 { LENGTHS[value as usize].into() } else { value.ilog2() + 1 }
 }
 
 /// The bits that a number of `length` bits takes in chunks of `width`, which is one of [`VBR_WIDTHS`].
@@ -160,10 +171,9 @@ impl Column {
 pub(super) struct Cluster {
     pub code: u32,
     pub count: f32,
-    /// One for each position that every record has, up to [`MAX_FIELDS`], and one for any operands after those.
+    /// One for each position that can be a field, and one more for any operands after those.
     columns: Vec<Column>,
-    shortest: usize,
-    longest: usize,
+    most_fields: usize,
     /// What the records' operand counts take, where they are written.
     length_bits: f32,
     /// No layout writes the operands in less.
@@ -186,8 +196,7 @@ impl Cluster {
             code,
             count: 0.0,
             columns: Vec::new(),
-            shortest: usize::MAX,
-            longest: 0,
+            most_fields: 0,
             length_bits: 0.0,
             least_operand_bits: 0.0,
             is_byte_string: false,
@@ -196,15 +205,14 @@ impl Cluster {
 
     /// Records of one length.
     pub fn uniform(code: u32, count: f32, columns: Vec<Column>) -> Self {
-        let length = columns.len();
-        Self { count, columns, shortest: length, longest: length, length_bits: 6.0 * count, ..Self::new(code) }
+        Self { count, most_fields: columns.len(), columns, length_bits: 6.0 * count, ..Self::new(code) }
     }
 
-    /// Records of any lengths, each standing for `weight`.
-    pub fn of_rows(code: u32, rows: &[&[u64]], weight: f32) -> Self {
+    /// Records of any lengths, each standing for `weight`, of whose operands at most `most_fields` are to be fields.
+    pub fn of_rows(code: u32, rows: &[&[u64]], most_fields: usize, weight: f32) -> Self {
         let lengths = rows.iter().map(|row| row.len());
         let (shortest, longest) = (lengths.clone().min().unwrap_or(0), lengths.clone().max().unwrap_or(0));
-        let fields = shortest.min(MAX_FIELDS);
+        let fields = shortest.min(most_fields);
         let mut columns: Vec<Column> = Vec::with_capacity(fields + 1);
         columns.extend((0..fields).map(|position| Column::of(rows.iter().map(|row| row[position]), weight)));
         if longest > fields {
@@ -213,7 +221,7 @@ impl Cluster {
             columns.push(merged(runs.map(|run| Column::of(run.iter().copied(), weight))));
         }
         let length_bits = lengths.map(|length| vbr_bits(bit_length(length as u64), 6) as f32 * weight).sum();
-        Self { code, count: rows.len() as f32 * weight, columns, shortest, longest, length_bits, ..Self::new(code) }
+        Self { code, count: rows.len() as f32 * weight, columns, most_fields: fields, length_bits, ..Self::new(code) }
     }
 
     /// Equal for clusters whose arrays need the same kind of element.
@@ -229,13 +237,13 @@ impl Cluster {
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        let fields = self.shortest.min(other.shortest).min(MAX_FIELDS);
+        let fields = self.most_fields.min(other.most_fields);
         let rest = merged(self.columns.drain(fields..).chain(other.columns[fields..].iter().copied()));
         self.columns.iter_mut().zip(&other.columns).for_each(|(column, other)| column.absorb(other));
         self.columns.extend((rest.count() > 0.0).then_some(rest));
         self.count += other.count;
         self.length_bits += other.length_bits;
-        (self.shortest, self.longest) = (self.shortest.min(other.shortest), self.longest.max(other.longest));
+        self.most_fields = fields;
     }
 
     /// What this and `other` would cost under one abbreviation, unless that is clearly over `limit`.
@@ -261,13 +269,13 @@ impl Cluster {
 
     /// Works out what [`Self::shared_cost`] goes by.
     pub fn settle(&mut self) {
-        let varying = self.columns.iter().take(self.shortest).filter(|column| !column.is_literal());
+        let varying = self.columns.iter().take(self.most_fields).filter(|column| !column.is_literal());
         self.least_operand_bits = varying.map(|column| column.element_cost() - FIELD_DEFINITION).sum();
     }
 
     /// The length of all its records, if they have one that fields can hold.
     pub fn length(&self) -> Option<usize> {
-        Some(self.longest).filter(|&length| length == self.shortest && length <= MAX_FIELDS && !self.is_byte_string)
+        Some(self.most_fields).filter(|&length| length == self.columns.len() && !self.is_byte_string)
     }
 
     pub fn unabbreviated_cost(&self) -> f32 {
@@ -323,7 +331,7 @@ impl Cluster {
                 return best;
             }
         }
-        let most_fields = self.shortest.min(MAX_FIELDS);
+        let most_fields = self.most_fields;
         let mut elements = merged(self.columns[most_fields..].iter().copied());
         let mut fields_cost: f32 = self.columns[..most_fields].iter().map(Column::field_cost).sum();
         for fields in (0..=most_fields).rev() {
@@ -334,6 +342,8 @@ impl Cluster {
             let cost = array + fields_cost + elements.element_cost();
             if cost < best.cost {
                 best = Layout { cost, fields, has_array: true };
+            } else if cost > best.cost + FIELD_DEFINITION * fields.min(4) as f32 {
+                break;
             }
         }
         best

@@ -61,7 +61,7 @@ fn first_clusters(sample: Sample, scale: f32) -> Vec<Cluster> {
             if rows.len() >= FEWEST_FOR_FIELDS {
                 split(code, length, rows, scale, least_gain, &mut clusters);
             } else {
-                of_code.add_array(Cluster::of_rows(code, &rows.iter().collect::<Vec<_>>(), 1.0));
+                of_code.add_array(Cluster::of_rows(code, &rows.iter().collect::<Vec<_>>(), length, 1.0));
             }
         }
         if of_code.names.len() > 0 {

@@ -64,7 +64,9 @@ impl Sample {
                 of_code.by_length[length].add(operands, MAX_ROWS);
             }
             (Kind::Name, 1..=LONGEST_NAME) => of_code.names.add(operands, MAX_NAMES),
-            _ => of_code.add_array(Cluster::of_rows(record.code, &[operands], 1.0)),
+            (Kind::ByteString, _) => of_code.add_array(Cluster::of_rows(record.code, &[operands], 0, 1.0)),
+            // A long list may start with a few operands of another nature.
+            _ => of_code.add_array(Cluster::of_rows(record.code, &[operands], 3, 1.0)),
         }
     }
 }

@@ -90,7 +90,8 @@ impl<'g> Splitter<'g> {
         let (mut best, mut least_cost) = (None, whole - self.least_gain);
         for index in 0..self.tests.len().min(TRIED) {
             let (promise, test) = self.tests[index];
-            if promise * columns.len() as f32 <= definition + self.least_gain {
+            // At best, every other operand that varies gains as much as the one tested.
+            if promise * (self.tests.len() / 2) as f32 <= definition + whole - least_cost {
                 break;
             }
             let counts = self.divide(rows, test);

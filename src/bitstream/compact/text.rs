@@ -10,7 +10,10 @@ pub(super) fn cluster_names(code: u32, mut names: Vec<&[u64]>, weight: f32, clus
         let (plain, other): (Vec<_>, Vec<_>) =
             names.iter().copied().partition(|name| name[shared..].iter().all(|&letter| char6(letter).is_some()));
         clusters.extend(
-            [plain, other].iter().filter(|names| !names.is_empty()).map(|names| Cluster::of_rows(code, names, weight)),
+            [plain, other]
+                .iter()
+                .filter(|names| !names.is_empty())
+                .map(|names| Cluster::of_rows(code, names, MAX_FIELDS, weight)),
         );
     };
     let rest = claim(&names, 1, weight, &mut emit);

@@ -153,7 +153,7 @@ impl<'a> Rdat<'a> {
 
     fn row(&self, table: usize, index: u32) -> Option<Row> {
         let stride = Some(self.strides[table]).filter(|&stride| stride > 0)?;
-        let bytes = self.parts[table].chunks_exact(stride).nth(index as usize)?;
+        let bytes = self.parts[table].get((index as usize).checked_mul(stride)?..)?.get(..stride)?;
         let mut row = Row::default();
         LE::read_u32_into(bytes, &mut row[..stride / 4]);
         Some(row)

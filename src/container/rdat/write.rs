@@ -1,5 +1,7 @@
 //! Writes a subset of an RDAT by adding its rows, and all that they point to, in DXC's order.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 use super::layout::*;
@@ -8,7 +10,10 @@ use super::{NULL, Rdat, Subset, VERSION};
 /// `None` if the part points outside itself, holds a kind that is unknown, or needs a row that the subset lacks.
 pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
     let mut builder = Builder { source, subset, pools: Default::default(), resource_rows: Vec::new() };
-    builder.add(STRINGS, &[0])?;
+    let count = subset.functions.iter().flatten().count();
+    builder.pools[STRINGS].offsets.reserve(3 * count);
+    builder.pools[ARRAYS].offsets.reserve(count);
+    builder.add(STRINGS, Cow::Borrowed(&[0]))?;
 
     let mut class_sizes: HashMap<u32, u32> = HashMap::default();
     for (mut row, &is_kept) in source.rows(RESOURCES).zip(&subset.resources) {
@@ -44,36 +49,34 @@ pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
 struct Builder<'b> {
     source: &'b Rdat<'b>,
     subset: &'b Subset<'b>,
-    pools: [Pool; PART_TYPES],
+    pools: [Pool<'b>; PART_TYPES],
     /// The new row of each old resource.
     resource_rows: Vec<Option<u32>>,
 }
 
 /// A part that only grows. An entry is shared when it matches another whole, never by overlap.
 #[derive(Default)]
-struct Pool {
+struct Pool<'b> {
     bytes: Vec<u8>,
-    offsets: HashMap<Box<[u8]>, u32>,
+    offsets: HashMap<Cow<'b, [u8]>, u32>,
 }
 
-impl Builder<'_> {
+impl<'b> Builder<'b> {
     /// Returns the entry's byte offset.
-    fn add(&mut self, part: usize, entry: &[u8]) -> Option<u32> {
+    fn add(&mut self, part: usize, entry: Cow<'b, [u8]>) -> Option<u32> {
         self.source.effort.spend(entry.len()).ok()?;
-        let pool = &mut self.pools[part];
-        if let Some(&offset) = pool.offsets.get(entry) {
-            return Some(offset);
-        }
-        let offset = pool.bytes.len() as u32;
-        pool.bytes.extend(entry);
-        pool.offsets.insert(entry.into(), offset);
+        let Pool { bytes, offsets } = &mut self.pools[part];
+        let offset = *offsets.entry(entry).or_insert_with_key(|entry| {
+            bytes.extend_from_slice(entry);
+            (bytes.len() - entry.len()) as u32
+        });
         // Only entries that overlap in the source can outgrow it many times over.
-        (pool.bytes.len() / 2 <= self.source.bytes.len()).then_some(offset)
+        (bytes.len() / 2 <= self.source.bytes.len()).then_some(offset)
     }
 
     fn string(&mut self, offset: u32) -> Option<u32> {
         let length = self.source.string(offset)?.len();
-        self.add(STRINGS, &self.source.parts[STRINGS][offset as usize..][..=length])
+        self.add(STRINGS, self.source.parts[STRINGS][offset as usize..][..=length].into())
     }
 
     /// Adds a row after all that it points to, and returns its index.
@@ -86,7 +89,13 @@ impl Builder<'_> {
             }
         }
         let bytes = row.map(u32::to_le_bytes);
-        Some(self.add(table, &bytes.as_flattened()[..stride])? / stride as u32)
+        let bytes = &bytes.as_flattened()[..stride];
+        if let RESOURCES | FUNCTIONS | SUBOBJECTS = table {
+            // No two of these are alike, so there is nothing to look up.
+            self.pools[table].bytes.extend_from_slice(bytes);
+            return Some((self.pools[table].bytes.len() / stride) as u32 - 1);
+        }
+        Some(self.add(table, bytes.to_vec().into())? / stride as u32)
     }
 
     /// Adds what the first of `words` points to, and returns the new pointer.
@@ -95,7 +104,7 @@ impl Builder<'_> {
         let elements: Option<Vec<u32>> = match pointee {
             Pointee::String => return self.string(pointer),
             Pointee::Bytes => {
-                return self.add(BYTES, source.parts[BYTES].get(pointer as usize..)?.get(..words[1] as usize)?);
+                return self.add(BYTES, source.parts[BYTES].get(pointer as usize..)?.get(..words[1] as usize)?.into());
             }
             Pointee::Row(table) => return self.row(table, source.row(table, pointer)?),
             Pointee::Numbers => source.array(pointer),
@@ -115,7 +124,7 @@ impl Builder<'_> {
         };
         let elements = elements?;
         let array = [elements.len() as u32].into_iter().chain(elements);
-        Some(self.add(ARRAYS, &array.flat_map(u32::to_le_bytes).collect::<Vec<u8>>())? / 4)
+        Some(self.add(ARRAYS, array.flat_map(u32::to_le_bytes).collect())? / 4)
     }
 
     fn finish(self) -> Vec<u8> {

@@ -9,7 +9,7 @@ use crate::module::body::BodyVisitor;
 use crate::module::codes::block;
 use crate::module::schema::{Fault, GONE, Visitor};
 use crate::module::uses::Stop;
-use crate::module::{Bodies, MetadataId, PerSpace, Plan, Reference, Role, Space, ValueId};
+use crate::module::{Bodies, PerSpace, Plan, Reference, Role, Space, ValueId};
 
 pub(super) struct Renumber<'p> {
     plan: &'p Plan<'p>,
@@ -48,13 +48,12 @@ impl<'p> Renumber<'p> {
 impl Visitor for Renumber<'_> {
     #[inline(always)]
     fn visit(&mut self, reference: Reference) -> Result<u32, Fault> {
-        let Reference { space, role, index } = reference;
+        let Reference { space, index, .. } = reference;
         // Kinds are matched by name when they are read, but DXIL readers may know the usual numbers.
         if space == Space::MetadataKind {
             return Ok(index);
         }
-        if role == Role::Optional && index < self.first_local[space] && self.plan.dangling.contains(&MetadataId(index))
-        {
+        if self.plan.nulls(reference) {
             return Ok(GONE);
         }
         match self.plan.numbers[space].map(index, self.first_local[space]) {
@@ -114,7 +113,7 @@ impl<'p> BodyWriter<'p> {
         let is_shifted = |space: &Space| plan.numbers[*space].local_shift() != 0;
         let changes = |reference: &&Reference| {
             reference.space != Space::MetadataKind && plan.new_id(reference.item()) != reference.index
-                || reference.role == Role::Optional && plan.dangling.contains(&MetadataId(reference.index))
+                || plan.nulls(**reference)
         };
         let changed = bodies.references(function).iter().filter(changes).map(|reference| reference.space);
         self.changed_spaces = changed
