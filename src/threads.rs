@@ -36,8 +36,8 @@ impl Threads {
         work: impl Fn(&[T]) -> Result<R, E> + Sync,
         mut finish: impl FnMut(R),
     ) -> Result<(), E> {
-        const RUN: usize = WORTH_SHARING / 4;
-        const RUNS_AT_ONCE: usize = 128;
+        const RUN: usize = WORTH_SHARING / 8;
+        const RUNS_PER_THREAD: usize = 8;
 
         let mut filled = 0;
         let is_full = |item: &T| {
@@ -48,8 +48,8 @@ impl Threads {
         if !self.worth(items.iter().map(&size).sum()) {
             return runs.try_for_each(|run| work(run).map(&mut finish));
         }
-        for batch in runs.collect::<Vec<_>>().chunks(RUNS_AT_ONCE) {
-            let results: Vec<Result<R, E>> = batch.par_iter().map(|run| work(run)).collect();
+        for batch in runs.collect::<Vec<_>>().chunks(RUNS_PER_THREAD * rayon::current_num_threads()) {
+            let results: Vec<Result<R, E>> = batch.par_iter().with_max_len(1).map(|run| work(run)).collect();
             results.into_iter().try_for_each(|result| result.map(&mut finish))?;
         }
         Ok(())

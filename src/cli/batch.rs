@@ -13,6 +13,8 @@ use super::source::{Source, Sources};
 
 /// How many files' results are held before they are reported.
 const WINDOW: usize = 1024;
+/// The library shares the work on a file of about this many bytes among threads.
+const LARGE_FILE: u64 = 128 << 10;
 /// More threads than this only cost memory.
 const MAX_THREADS: usize = 256;
 
@@ -30,8 +32,10 @@ impl Batch {
             !has_many || !sources.files.iter().any(Source::is_standard_input),
             "standard input cannot be one of several inputs"
         );
-        if let Some(jobs) = jobs.filter(|&jobs| has_many || jobs > 1) {
-            rayon::ThreadPoolBuilder::new().num_threads(jobs).build_global()?;
+        let is_large = |source: &Source| source.path.metadata().is_ok_and(|file| file.len() >= LARGE_FILE);
+        if has_many || jobs.is_some() || sources.files.iter().any(is_large) {
+            // Started now, the other threads are ready by the time that the file is read.
+            rayon::ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0)).use_current_thread().build_global()?;
         }
         // A thread that waited inside one file would take up another, and the files in flight would have no bound.
         options.single_threaded = has_many || jobs == Some(1);
