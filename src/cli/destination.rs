@@ -133,6 +133,9 @@ fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>, is_o
         // Some file systems have no permissions to set.
         let _ = file.set_permissions(permissions);
     }
+    // Without its blocks reserved, ext4 would write the file out before it let the rename return.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fallocate(&*file, rustix::fs::FallocateFlags::empty(), 0, bytes.len() as u64);
     file.write_all(bytes)?;
     if is_only_copy {
         file.sync_data()?;
