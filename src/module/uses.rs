@@ -107,8 +107,8 @@ struct Collector {
     /// How many of the stops are this body's, and how many it may have.
     stop_count: usize,
     most_stops: usize,
-    /// The entry being read.
-    entry: Stop,
+    /// What the entry being read depends on. The rest of its stop is already in place.
+    spaces: u16,
 }
 
 /// The body's own metadata, through which a pinned node may reach a global.
@@ -138,7 +138,7 @@ impl Collector {
             stops: Vec::new(),
             stop_count: 0,
             most_stops: 0,
-            entry: Stop::default(),
+            spaces: 0,
         })
     }
 
@@ -166,14 +166,14 @@ impl Collector {
         // A body's stops take at most twice its own size.
         self.most_stops = 2 * body_size / size_of::<Stop>();
         self.stops.resize(self.stops.len().max(self.most_stops + 1), Stop::default());
-        (self.stop_count, self.entry) = (0, Stop::default());
+        (self.stop_count, self.spaces) = (0, 0);
     }
 
     /// Keeps the entry just read if it is a stop. That is too hard to predict for a branch.
     #[inline(always)]
     fn end_entry(&mut self) {
-        self.stops[self.stop_count] = self.entry;
-        self.stop_count = self.most_stops.min(self.stop_count + usize::from(self.entry.spaces != 0));
+        self.stops[self.stop_count].spaces = self.spaces;
+        self.stop_count = self.most_stops.min(self.stop_count + usize::from(self.spaces != 0));
     }
 
     /// Ends one body, and gets ready for the next.
@@ -199,7 +199,7 @@ impl Collector {
             self.seen[reference.space][reference.index as usize] = 0;
         }
         let references = self.references.drain(..).collect();
-        self.entry.spaces = Stop::ALWAYS;
+        self.spaces = Stop::ALWAYS;
         self.end_entry();
         let stops = self.stops[..if self.stop_count < self.most_stops { self.stop_count } else { 0 }].into();
         Uses { references, stops, has_use_lists: std::mem::take(&mut self.has_use_lists) }
@@ -210,7 +210,7 @@ impl Visitor for Collector {
     #[inline(always)]
     fn visit(&mut self, reference: Reference) -> Result<u32, Fault> {
         self.note(reference)?;
-        self.entry.spaces |= reference.space.bit();
+        self.spaces |= reference.space.bit();
         if reference.role == Role::Pinned {
             let index = self.local_index(reference);
             self.local.pinned.extend(index);
@@ -224,11 +224,11 @@ impl Visitor for Collector {
     #[inline(always)]
     fn visit_relative(&mut self, reference: Reference) -> Result<u32, Fault> {
         if reference.space != Space::Value {
-            self.entry.spaces |= Space::Value.bit();
+            self.spaces |= Space::Value.bit();
             return self.visit(reference);
         }
         let is_shared = (reference.index as usize) < self.seen[Space::Value].len() - 1;
-        self.entry.spaces |= u16::from(is_shared) * Space::Value.bit();
+        self.spaces |= u16::from(is_shared) * Space::Value.bit();
         self.note(reference).map(|()| reference.index)
     }
 }
@@ -237,19 +237,19 @@ impl BodyVisitor for Collector {
     #[inline(always)]
     fn before_entry(&mut self, reader: &mut Reader, next_value: &mut u32) {
         self.end_entry();
-        let spaces = if next_value.is_multiple_of(1 << 15) { Stop::ALWAYS } else { 0 };
-        self.entry = Stop { bit: reader.position() as u32, next_value: *next_value as u16, spaces };
+        self.spaces = if next_value.is_multiple_of(1 << 15) { Stop::ALWAYS } else { 0 };
+        self.stops[self.stop_count] = Stop { bit: reader.position() as u32, next_value: *next_value as u16, spaces: 0 };
     }
 
     fn enter(&mut self, block: Block) -> bool {
-        self.entry.spaces = Stop::ALWAYS;
+        self.spaces = Stop::ALWAYS;
         self.local.is_being_read = block.id == block::METADATA;
         // A body names only its own values.
         block.id != block::VALUE_NAMES
     }
 
     fn define(&mut self, _: &Abbrev) {
-        self.entry.spaces = Stop::ALWAYS;
+        self.spaces = Stop::ALWAYS;
     }
 
     fn exit(&mut self) {
@@ -261,6 +261,6 @@ impl BodyVisitor for Collector {
     }
 
     fn passed_use_lists(&mut self) {
-        (self.has_use_lists, self.entry.spaces) = (true, Stop::ALWAYS);
+        (self.has_use_lists, self.spaces) = (true, Stop::ALWAYS);
     }
 }
