@@ -9,7 +9,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::live::lists::Constructors;
 use crate::live::names::NameCheck;
-use crate::live::{Graph, Interface, Liveness, Reason, Root, Selection, linkage};
+use crate::live::{Graph, Interface, Liveness, Reason, Root, Selection, linkage, targets_shaders};
 use crate::module::{Linkage, Module, Space, ValueId};
 use crate::options::Options;
 use crate::text;
@@ -105,7 +105,7 @@ impl<'m> Analysis<'m> {
             Constructors::read(module).filter(|constructors| constructors.remove_empty(&mut graph.draft));
         let mut roots = match &subject.stage {
             Stage::Finished(dxil) => finished_roots(dxil, &selection, &mut graph)?,
-            Stage::FrontEnd => shader_roots(&selection, HashSet::default(), true, &mut graph),
+            Stage::FrontEnd => front_end_roots(&subject.interface, &selection, &mut graph),
             Stage::HighLevel => linker_roots(&selection, dxil::roots::metadata_roots(module, &[]), &mut graph)?,
             Stage::Plain => linker_roots(&selection, Vec::new(), &mut graph)?,
         };
@@ -158,6 +158,15 @@ fn finished_roots(dxil: &Dxil, selection: &Selection, graph: &mut Graph) -> Resu
     Ok(roots)
 }
 
+fn front_end_roots(interface: &Interface, selection: &Selection, graph: &mut Graph) -> Vec<Root> {
+    let selected = selection.globals();
+    if !targets_shaders(graph.module) && !interface.entries.iter().any(|entry| selected.contains(entry)) {
+        // Without its entries this is no shader any more, and a second run would internalize what is left.
+        linkage::internalize(graph, &selected);
+    }
+    shader_roots(selection, HashSet::default(), true, graph)
+}
+
 /// The roots of a module whose entries and exports say all that is wanted from it.
 fn shader_roots(
     selection: &Selection,
@@ -167,7 +176,7 @@ fn shader_roots(
 ) -> Vec<Root> {
     let mut roots = [selection.exports.as_slice(), &selection.kept].concat();
     if hides_helpers {
-        external.extend(roots.iter().filter_map(|&(root, _)| graph.as_global(root)));
+        external.extend(selection.globals());
         linkage::finalize(graph, &external);
     }
     let lists = graph.module.select(|_, global| global.linkage == Linkage::Appending && global.is_definition);
@@ -179,8 +188,7 @@ fn shader_roots(
 fn linker_roots(selection: &Selection, mut pinned: Vec<Root>, graph: &mut Graph) -> Result<Vec<Root>> {
     let module = graph.module;
     if selection.is_narrowed {
-        let mut exports: HashSet<ValueId> =
-            selection.exports.iter().chain(&selection.kept).filter_map(|&(root, _)| graph.as_global(root)).collect();
+        let mut exports = selection.globals();
         let named_by_metadata = Liveness::new(graph, pinned.clone())?;
         exports.extend(module.select(|id, _| named_by_metadata.is_root(id)));
         linkage::internalize(graph, &exports);
@@ -202,7 +210,7 @@ fn check_narrowing(
     liveness: &Liveness,
 ) -> Result<Vec<String>> {
     let is_finished_shader = subject.stage.dxil().is_some_and(|dxil| !dxil.is_library);
-    let any_survives = selection.exports.iter().chain(&selection.kept).any(|&(root, _)| liveness.reaches(root));
+    let any_survives = selection.globals().into_iter().any(|root| liveness.reaches(root));
     let discarded = selection.named.iter().filter(|&&export| !liveness.reaches(export));
     let warning = |&export: &ValueId| {
         format!(

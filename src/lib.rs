@@ -41,6 +41,11 @@ mod threads;
 mod trim;
 mod why;
 
+/// Runs the manual's Rust examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/recipes.md")]
+struct Recipes;
+
 pub use analysis::check_names;
 pub use error::{Error, ErrorKind};
 pub use input::recognize;

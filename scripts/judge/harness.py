@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -74,6 +75,17 @@ def holds_apart(test: Callable[[], bool]) -> bool:
         finally:
             os._exit(1)
     return os.waitpid(child, 0)[1] == 0
+
+
+def survives(job: Callable[[], object]) -> bool:
+    """Whether `job` ends, well or with an error, rather than take its process down."""
+
+    def ends() -> bool:
+        with suppress(Failure, dxc.DxcError):
+            job()
+        return True
+
+    return holds_apart(ends)
 
 
 def _attempt(check: Callable[[Item], Counts | None], item: Item) -> tuple[Counts, str]:

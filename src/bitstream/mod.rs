@@ -7,6 +7,8 @@ mod compact;
 mod cursor;
 mod reader;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub(crate) use abbrev::{Abbrev, Field, Tail};

@@ -38,6 +38,19 @@ pub(crate) struct Selection {
     pub names: NameCheck,
 }
 
+impl Selection {
+    /// All that is selected or kept.
+    pub fn globals(&self) -> HashSet<ValueId> {
+        self.exports.iter().chain(&self.kept).map(|(root, _)| ValueId(root.index)).collect()
+    }
+}
+
+/// Whether a module's triple says that it is a shader.
+pub(crate) fn targets_shaders(module: &Module) -> bool {
+    let triple = String::from_utf8_lossy(&module.triple);
+    triple.starts_with("dxil") || triple.starts_with("spirv") && triple.contains("vulkan")
+}
+
 impl Interface {
     /// Any module's: every definition that a linker can see.
     pub fn of_plain(module: &Module) -> Self {
@@ -60,11 +73,7 @@ impl Interface {
     /// That of HLSL before the back end, or `None` if the module is not that.
     pub fn of_front_end(module: &Module) -> Option<Self> {
         let mut entries = module.functions_with_attribute(ENTRY_ATTRIBUTE);
-        let triple = String::from_utf8_lossy(&module.triple);
-        if entries.is_empty()
-            && !triple.starts_with("dxil")
-            && !(triple.starts_with("spirv") && triple.contains("vulkan"))
-        {
+        if entries.is_empty() && !targets_shaders(module) {
             return None;
         }
         entries.retain(|&entry| module.global(entry).is_definition);

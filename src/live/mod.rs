@@ -15,7 +15,7 @@ mod owners;
 mod reason;
 
 pub(crate) use graph::Graph;
-pub(crate) use interface::{Interface, Selection};
+pub(crate) use interface::{Interface, Selection, targets_shaders};
 pub(crate) use mark::{Liveness, Root};
 pub(crate) use needs::{WeakRows, plan, settle};
 pub(crate) use owners::sole_owners;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Graph, Liveness};
 use crate::bitstream::Record;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::module::{Bodies, Item, ItemSet, MetadataId, Plan, Reference, Role, Space, ValueId};
 
 /// Rows of a metadata list that keep nothing alive. Each stays only if something else needs its subject.
@@ -89,6 +89,11 @@ impl Needs {
             let rows =
                 follows.get(&item).into_iter().flatten().filter(|node| node.index() < draft.count(Space::Metadata));
             rows.for_each(|node| needs.see(Reference { space: Space::Metadata, role: Role::Optional, index: node.0 }));
+        }
+        // Kinds state their own IDs, so one that is used may be in range and yet undefined.
+        let mut kinds = (0..module.count(Space::MetadataKind)).map(|index| Space::MetadataKind.item(index));
+        if draft.drops_unused_tags && kinds.any(|kind| needs.kept.contains(kind) && module.record_bits(kind) == 0) {
+            return Err(Error::malformed("damaged bitcode: an attachment has an undefined kind"));
         }
         module.effort.check()?;
         Ok(needs)

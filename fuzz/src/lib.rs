@@ -1,0 +1,11 @@
+//! The targets live with the tests, which replay them.
+
+#[allow(dead_code)]
+#[path = "../../tests/support/bits.rs"]
+mod bits;
+#[path = "../../tests/support/container.rs"]
+mod container;
+#[path = "../../tests/support/targets.rs"]
+mod targets;
+
+pub use targets::{TARGETS, run};

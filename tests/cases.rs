@@ -1,0 +1,183 @@
+//! The library on every case of `testdata`. Whether the outputs are valid is for `scripts/check_cases.py` to judge.
+
+mod support;
+
+use std::collections::BTreeSet;
+
+use dxtrim::{Options, Strip, Symbol, SymbolKind};
+use support::bits::{self, Node};
+use support::{cases, container, good_cases};
+
+fn names(symbols: &[Symbol]) -> BTreeSet<String> {
+    symbols.iter().map(|symbol| symbol.name.clone()).filter(|name| !name.is_empty()).collect()
+}
+
+/// All the text in a module's records, bit-packed or not.
+fn decoded_text(bitcode: &[u8]) -> String {
+    let (nodes, mut text) = (bits::read(bitcode), Vec::new());
+    bits::visit(&nodes, 0, &mut |_, node| {
+        if let Node::Record { operands, blob, .. } = node {
+            text.extend(operands.iter().map(|&operand| operand as u8).chain(blob.iter().flatten().copied()));
+        }
+    });
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+#[test]
+fn each_case_loses_what_it_should() {
+    for case in cases() {
+        let (name, result) = (&case.name, dxtrim::trim(&case.input, &case.options()));
+        if let Some(cause) = case.expected["error"].as_str() {
+            assert!(result.unwrap_err().to_string().contains(cause), "{name}");
+            continue;
+        }
+        let trimmed = result.unwrap_or_else(|error| panic!("{name}: {error}"));
+        if name.starts_with("bitcode") {
+            let listed = |key: &str| {
+                case.list(key).iter().map(|name| dxtrim::printable(name.as_bytes())).collect::<BTreeSet<_>>()
+            };
+            assert_eq!(names(&trimmed.report.removed), listed("removes"), "{name}");
+            assert_eq!(names(&trimmed.report.made_internal), listed("internal"), "{name}");
+        } else {
+            // The rest are opcodes and punctuation, which only a disassembly has.
+            let text = decoded_text(&container::modules(&trimmed.bytes)[0]);
+            let absent = case.list("absent").into_iter().find(|word| text.contains(word));
+            assert_eq!(absent, None, "{name}");
+        }
+        assert_eq!(trimmed.report.savings.total(), case.input.len() as i64 - trimmed.bytes.len() as i64, "{name}");
+    }
+}
+
+#[test]
+fn a_second_run_changes_nothing() {
+    for case in good_cases() {
+        for (compact, strips_names) in [(false, false), (true, false), (false, true), (true, true)] {
+            let mut options = case.options();
+            options.compact = compact;
+            options.strip.extend(strips_names.then_some(Strip::Names));
+            let once = dxtrim::trim(&case.input, &options).unwrap();
+            let twice = dxtrim::trim(&once.bytes, &options).unwrap();
+            assert!(twice.bytes == once.bytes && !twice.report.changed, "{} with {options:?}", case.name);
+        }
+    }
+}
+
+#[test]
+fn why_agrees_with_a_trim_on_every_symbol() {
+    for case in good_cases() {
+        let removed = dxtrim::trim(&case.input, &case.options()).unwrap().report.removed;
+        let explained = dxtrim::why(&case.input, "*", &case.options()).unwrap();
+        let dead: Vec<Symbol> =
+            explained.iter().filter(|symbol| symbol.chain.is_empty()).map(|dead| dead.symbol.clone()).collect();
+        // A resource is reported by its own name, and explained by its symbol's.
+        let (dead_resources, dead): (Vec<_>, Vec<_>) =
+            dead.into_iter().partition(|symbol| symbol.kind == SymbolKind::Resource);
+        let (resources, removed): (Vec<_>, Vec<_>) = removed
+            .into_iter()
+            .filter(|symbol| symbol.kind != SymbolKind::Subobject)
+            .partition(|symbol| symbol.kind == SymbolKind::Resource);
+        assert_eq!(names(&dead), names(&removed), "{}", case.name);
+        assert_eq!(dead_resources.len(), resources.len(), "{}", case.name);
+        for resource in resources {
+            assert!(
+                dxtrim::why(&case.input, &resource.name, &case.options()).unwrap()[0].chain.is_empty(),
+                "{}",
+                case.name
+            );
+        }
+        for live in explained.iter().filter(|symbol| !symbol.chain.is_empty()) {
+            assert_eq!(live.chain.last().unwrap().symbol, live.symbol, "{}", case.name);
+        }
+    }
+}
+
+#[test]
+fn chains_name_each_kind_of_edge() {
+    let chains = [
+        ("dxil/rt-narrow-6-6", "", "WoodMap", "entry, uses"),
+        ("dxil/sub-hit-group-as-export", "GlassGroup", "GlassTable", "export, hit group, uses"),
+        ("dxil/lib-noinline-callees", "cloudLayer", "NoiseLut", "export, calls, calls, uses"),
+        ("dxil/hull-own-patch-function", "hullWater", "Detail", "entry, patch-constant function, uses"),
+        ("dxil/graph-shared-input", "seedJobs", "auditJobs", "entry, node output, shared input"),
+        ("dxil/lib-static-initialiser", "applyGrain", "Tuning", "list, constructor, uses"),
+        ("bitcode/comdats", "", "rooted_sibling", "visible to the linker, comdat"),
+        ("bitcode/function-operands", "", "personality", "visible to the linker, personality"),
+        ("bitcode/metadata-associated", "", "anchor", "visible to the linker, metadata"),
+    ];
+    for (case, exports, name, reasons) in chains {
+        let options = if exports.is_empty() { Options::default() } else { support::exporting(exports) };
+        let chain = dxtrim::why(&support::input(case), name, &options).unwrap().remove(0).chain;
+        assert_eq!(chain.iter().map(|step| step.reason.label()).collect::<Vec<_>>().join(", "), reasons, "{case}");
+    }
+}
+
+#[test]
+fn sizes_add_up_and_predictions_come_true() {
+    for case in good_cases() {
+        let mut options = case.options();
+        options.strip.clear();
+        let sizes = dxtrim::size(&case.input, &options).unwrap();
+        let sum = |shares: &[dxtrim::Share]| shares.iter().map(|share| share.bytes).sum::<usize>();
+        assert_eq!(sizes.parts.iter().map(|part| part.bytes).sum::<usize>(), case.input.len(), "{}", case.name);
+        for part in sizes.parts.iter().filter(|part| !part.blocks.is_empty()) {
+            assert_eq!(sum(&part.blocks), part.bytes, "{}", case.name);
+        }
+        let program = sizes.parts.iter().find(|part| ["DXIL", "bitcode"].contains(&part.name.as_str())).unwrap();
+        let bodies = program.blocks.iter().find(|block| block.name == "function bodies");
+        assert_eq!(sum(&sizes.functions), bodies.map_or(0, |block| block.bytes), "{}", case.name);
+
+        let saved = |strip: &[Strip], compact: bool| {
+            let mut options = options.clone();
+            (options.strip, options.compact) = (strip.to_vec(), compact);
+            case.input.len() as i64 - dxtrim::trim(&case.input, &options).unwrap().bytes.len() as i64
+        };
+        assert_eq!(sizes.trim_saves, saved(&[], false), "{}", case.name);
+        assert_eq!(sizes.trim_saves + sizes.compact_saves, saved(&[], true), "{}", case.name);
+        assert_eq!(sizes.together_save, saved(&[Strip::Reflection, Strip::Debug], true), "{}", case.name);
+        for &(strip, bytes) in &sizes.strip_saves {
+            assert_eq!(sizes.trim_saves + bytes, saved(&[strip], false), "{}", case.name);
+        }
+    }
+}
+
+#[test]
+fn dropping_an_export_frees_the_bodies_that_size_says() {
+    for case in ["dxil/lib-noinline-callees", "dxil/lib-shaders-only", "dxil/graph-chain-and-stray", support::RT] {
+        let input = support::input(case);
+        let code = |options: &Options| -> usize {
+            let trimmed = dxtrim::trim(&input, options).unwrap();
+            let sizes = dxtrim::size(&input, &Options::default()).unwrap();
+            let is_removed = |name: &String| trimmed.report.removed.iter().any(|symbol| symbol.name == *name);
+            sizes.functions.iter().filter(|function| is_removed(&function.name)).map(|function| function.bytes).sum()
+        };
+        let exports = dxtrim::size(&input, &Options::default()).unwrap().exports;
+        assert!(exports.len() > 1);
+        for dropped in &exports {
+            let others = exports.iter().filter(|export| export.name != dropped.name).map(|export| export.name.clone());
+            assert_eq!(
+                code(&support::options(|options| options.exports = others.collect())),
+                dropped.frees,
+                "{case}: {}",
+                dropped.name
+            );
+        }
+    }
+}
+
+#[test]
+fn stripping_names_leaves_no_private_name_in_any_record() {
+    let names = support::options(|options| options.strip = vec![Strip::Names, Strip::Reflection]);
+    for (case, word) in
+        [("dxil/names-secrets", "ecret"), ("bitcode/hlsl-library", "helper"), ("bitcode/phi-switch-alloca", "entry")]
+    {
+        let input = support::input(case);
+        assert!(decoded_text(&container::modules(&input)[0]).contains(word), "{case}");
+        let output = dxtrim::trim(&input, &names).unwrap().bytes.into_owned();
+        // Debug info is the one place where they stay, and a warning says so.
+        let has_debug_info = decoded_text(&container::modules(&output)[0]).contains("llvm.dbg.cu");
+        let warns =
+            dxtrim::trim(&input, &names).unwrap().report.warnings.iter().any(|text| text.contains("debug info"));
+        assert_eq!(decoded_text(&container::modules(&output)[0]).contains(word), has_debug_info, "{case}");
+        assert_eq!(warns, has_debug_info, "{case}");
+    }
+}

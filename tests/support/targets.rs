@@ -1,0 +1,168 @@
+//! The fuzz targets. `cargo fuzz` runs them from `fuzz/`, and `tests/robustness.rs` replays a seeded set.
+//!
+//! Each takes one byte that picks options, then its input. Changing a bit of real bitcode mostly derails the stream,
+//! so the targets for deeper layers take records in a form that keeps byte boundaries, and encode those.
+
+use dxtrim::{Options, Strip};
+
+use super::bits::{self, Node};
+use super::container;
+
+pub struct Target {
+    pub name: &'static str,
+    pub run: fn(u8, &[u8]),
+    /// Turns a valid file into an input for this target, if it can be one.
+    pub seed: fn(&[u8]) -> Option<Vec<u8>>,
+}
+
+pub const TARGETS: [Target; 5] = [
+    Target { name: "bitstream", run: check, seed: |file| container::modules(file).into_iter().next() },
+    Target {
+        name: "module",
+        run: |choice, data| check(choice, &bits::write(&parse(data))),
+        seed: |file| Some(flatten(container::modules(file).first()?)),
+    },
+    Target { name: "container", run: check, seed: |file| file.starts_with(b"DXBC").then(|| file.to_vec()) },
+    Target {
+        name: "rdat",
+        run: |choice, data| {
+            with_library(data, |library, rdat| check(choice, &container::with_part(library, b"RDAT", rdat)))
+        },
+        seed: |file| of_library(file, || container::part(file, b"RDAT").unwrap()),
+    },
+    Target {
+        name: "trim",
+        run: |choice, data| {
+            with_library(data, |library, records| {
+                let program =
+                    container::with_bitcode(&container::part(library, b"DXIL").unwrap(), &bits::write(&parse(records)));
+                check(choice | COMPACT, &container::with_part(library, b"DXIL", &program));
+            })
+        },
+        seed: |file| of_library(file, || flatten(&container::modules(file)[0])),
+    },
+];
+
+const LIBRARIES: [&[u8]; 8] = [
+    include_bytes!("../../testdata/dxil/rt-narrow-6-6/input.dxil"),
+    include_bytes!("../../testdata/dxil/rt-validator-1-4/input.dxil"),
+    include_bytes!("../../testdata/dxil/sub-half-a-hit-group/input.dxil"),
+    include_bytes!("../../testdata/dxil/graph-shared-input/input.dxil"),
+    include_bytes!("../../testdata/dxil/hull-own-patch-function/input.dxil"),
+    include_bytes!("../../testdata/dxil/lib-offline-6-x/input.dxil"),
+    include_bytes!("../../testdata/dxil/flags-some-kept/input.dxil"),
+    include_bytes!("../../testdata/dxil/lib-static-initialiser/input.dxil"),
+];
+
+const COMPACT: u8 = 1;
+
+pub fn run(target: &str, data: &[u8]) {
+    if let Some((&choice, input)) = data.split_first() {
+        (TARGETS.iter().find(|known| known.name == target).unwrap().run)(choice, input);
+    }
+}
+
+/// Nothing panics; and an output is read again, is a fixed point, and is no larger for being compact.
+fn check(choice: u8, input: &[u8]) {
+    let mut options = Options::default();
+    options.compact = choice & COMPACT != 0;
+    options.strip.extend((choice & 2 != 0).then_some(Strip::Names));
+    options.shaders_only = choice & 0x1c == 0x1c;
+    options.exports.extend(
+        ["", "*a*", "*e*", "[a-h]*", "[i-z]*", "*[1n]", "*Group", ""][usize::from(choice >> 2 & 7)]
+            .split_terminator(',')
+            .map(String::from),
+    );
+    (options.sign, options.allow_unmatched_names, options.single_threaded) = (true, true, true);
+
+    match choice >> 5 {
+        6 => drop(dxtrim::why(input, "*", &options)),
+        7 => {
+            if let Ok(sizes) = dxtrim::size(input, &options) {
+                assert_eq!(sizes.parts.iter().map(|part| part.bytes).sum::<usize>(), input.len());
+            }
+        }
+        _ => {
+            let Ok(once) = dxtrim::trim(input, &options) else { return };
+            let twice = dxtrim::trim(&once.bytes, &options).expect("an output is an input");
+            assert!(!twice.report.changed, "a second run changed the output: {:?}", twice.report);
+            if std::mem::take(&mut options.compact) {
+                assert!(
+                    once.bytes.len() <= dxtrim::trim(input, &options).unwrap().bytes.len(),
+                    "compacting made it larger"
+                );
+            }
+        }
+    }
+}
+
+fn with_library(data: &[u8], run: impl Fn(&[u8], &[u8])) {
+    if let Some((&index, rest)) = data.split_first() {
+        run(LIBRARIES[usize::from(index) % LIBRARIES.len()], rest);
+    }
+}
+
+fn of_library(file: &[u8], rest: impl Fn() -> Vec<u8>) -> Option<Vec<u8>> {
+    Some([vec![LIBRARIES.iter().position(|library| *library == file)? as u8], rest()].concat())
+}
+
+// In the flat form every number is LEB128, and a record is its code, its operands plus one, and a zero.
+const ENTER: u64 = 125;
+const EXIT: u64 = 126;
+const BLOB: u64 = 127;
+
+fn flatten(bitcode: &[u8]) -> Vec<u8> {
+    fn numbers(nodes: &[Node], out: &mut Vec<u64>) {
+        for node in nodes {
+            match node {
+                Node::Block { id: 0 | 25, .. } | Node::Define(_) => {}
+                Node::Block { id, nodes } => {
+                    out.extend([ENTER, *id]);
+                    numbers(nodes, out);
+                    out.push(EXIT);
+                }
+                Node::Record { code, operands, blob, .. } => {
+                    out.extend(
+                        [*code].into_iter().chain(operands.iter().map(|operand| operand.saturating_add(1))).chain([0]),
+                    );
+                    if let Some(blob) = blob {
+                        out.extend([BLOB].into_iter().chain(blob.iter().map(|&byte| u64::from(byte) + 1)).chain([0]));
+                    }
+                }
+            }
+        }
+    }
+    let (mut all, mut bytes) = (Vec::new(), Vec::new());
+    numbers(&bits::read(bitcode), &mut all);
+    for mut number in all {
+        while number >= 0x80 {
+            bytes.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        bytes.push(number as u8);
+    }
+    bytes
+}
+
+fn parse(data: &[u8]) -> Vec<Node> {
+    fn nodes(numbers: &mut impl Iterator<Item = u64>, depth: usize) -> Vec<Node> {
+        let mut found = Vec::new();
+        while let Some(code) = numbers.next().filter(|&code| code != EXIT) {
+            if code == ENTER && depth < 12 {
+                found.push(Node::Block { id: numbers.next().unwrap_or(8), nodes: nodes(numbers, depth + 1) });
+                continue;
+            }
+            let operands: Vec<u64> = numbers.map_while(|number| number.checked_sub(1)).collect();
+            match found.last_mut() {
+                Some(Node::Record { blob, .. }) if code == BLOB => {
+                    *blob = Some(operands.iter().map(|&byte| byte as u8).collect())
+                }
+                _ if depth > 0 => found.push(bits::record(code, &operands)),
+                _ => {}
+            }
+        }
+        found
+    }
+    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |value, byte| value << 7 | u64::from(byte & 0x7f));
+    nodes(&mut data.split_inclusive(|byte| byte & 0x80 == 0).map(number), 0)
+}
