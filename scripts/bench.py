@@ -77,7 +77,9 @@ def shader(seed: int, entries: int = 1) -> bytes:
 def bitcode(entries: int, seed: int) -> Path:
     clang = ["clang-22", "-cc1", "-triple", "dxil-pc-shadermodel6.6-library", "-x", "hlsl", "-finclude-default-header"]
     clang += ["-emit-llvm-bc", "-disable-llvm-passes", "-w", "-", "-o", "-"]
-    return cached(f"compute-{entries}-{seed}.bc", lambda: run(clang, harness.generate("hlslgen.py", "compute", entries, seed)))
+    return cached(
+        f"compute-{entries}-{seed}.bc", lambda: run(clang, harness.generate("hlslgen.py", "compute", entries, seed))
+    )
 
 
 def entries(count: int, among: int, seed: int) -> list[str]:
@@ -105,7 +107,9 @@ def peers(seed: int, folder: Path, scratch: Path) -> None:
     def compare(job: str, source: Path, args: list[str], name: str, peer: Job | list[object], rounds: int = 21) -> None:
         command = [DXTRIM, source, "--out-dir" if source.is_dir() else "-o", ours, *args]
         mine, other = milliseconds([process(*command), process(*peer) if isinstance(peer, list) else peer], rounds)
-        before, after, peer_after = (sum(file.stat().st_size for file in harness.files_under([path])) for path in (source, ours, theirs))
+        before, after, peer_after = (
+            sum(file.stat().st_size for file in harness.files_under([path])) for path in (source, ours, theirs)
+        )
         memory = f", {peak_megabytes(*peer):.0f}" if isinstance(peer, list) else ""
         figures = f"{time_text(mine)}; {after:,}; {peak_megabytes(*command):.0f}"
         peer_figures = f"{time_text(other)}; {peer_after:,}{memory.replace(',', ';')}"
@@ -131,7 +135,9 @@ def peers(seed: int, folder: Path, scratch: Path) -> None:
     theirs.unlink()
     theirs.mkdir()
     # xargs ends with 123 when llvm-objcopy has refused a container, as it does those with a newer PSV0.
-    each = f"ls '{folder}' | xargs -P{os.cpu_count()} -I@ llvm-objcopy-22 --remove-section=STAT '{folder}/@' '{theirs}/@'"
+    each = (
+        f"ls '{folder}' | xargs -P{os.cpu_count()} -I@ llvm-objcopy-22 --remove-section=STAT '{folder}/@' '{theirs}/@'"
+    )
     job = f"{len(list(folder.iterdir()))} containers, strip and compact"
     compare(job, folder, SHRINK, "`llvm-objcopy-22`, strip only", process("sh", "-c", each, statuses=(0, 123)), 5)
 
@@ -160,7 +166,10 @@ def features(seed: int, scratch: Path) -> None:
         times = milliseconds([process(DXTRIM, *command) for command in commands.values()], 15)
         cargo = ["cargo", "bench", "-q", "--manifest-path", harness.ROOT / "Cargo.toml", "--bench", "library"]
         inside = dict(line.split("\t") for line in run([*cargo, "--", path, ",".join(names)]).decode().splitlines())
-        column = {name: f"{time_text(taken)} / {time_text(float(inside[name]))}" for name, taken in zip(commands, times, strict=True)}
+        column = {
+            name: f"{time_text(taken)} / {time_text(float(inside[name]))}"
+            for name, taken in zip(commands, times, strict=True)
+        }
         column["peak MB, most of any"] = f"{max(peak_megabytes(DXTRIM, *command) for command in commands.values()):.0f}"
         columns.append(column)
     for name in columns[0]:
@@ -175,7 +184,11 @@ def features(seed: int, scratch: Path) -> None:
     ship = ["--out-dir", str(scratch / "ship")]
     for args in (["--check"], [*ship, *SHRINK[:2]], [*ship, *SHRINK]):
         (taken,) = milliseconds([process(DXTRIM, many, *args)], 1)
-        row(f"`{' '.join(args).replace(str(scratch) + '/', '')}`", time_text(taken), f"{peak_megabytes(DXTRIM, many, *args):.0f}")
+        row(
+            f"`{' '.join(args).replace(str(scratch) + '/', '')}`",
+            time_text(taken),
+            f"{peak_megabytes(DXTRIM, many, *args):.0f}",
+        )
 
 
 def sizes(folder: Path, scratch: Path) -> None:
@@ -219,7 +232,9 @@ def main() -> None:
         scratch, folder = Path(name), Path(name, "containers")
         found = [path.read_bytes() for path in harness.files_under([args.folder])] if args.folder else []
         folder.mkdir()
-        for index, data in enumerate(filter(container.is_dxil, found) if found else map(shader, range(args.seed, args.seed + 200))):
+        for index, data in enumerate(
+            filter(container.is_dxil, found) if found else map(shader, range(args.seed, args.seed + 200))
+        ):
             (folder / f"{index}.dxil").write_bytes(data)
         if "peers" in args.tables:
             peers(args.seed, folder, scratch)

@@ -42,9 +42,15 @@ def require_same_links(before: bytes, after: bytes) -> int:
     """Returns how many links that worked on the input were tried again."""
     model = shader_model(before)
     functions = container.Rdat(after).functions
-    shaders = [(f"{STAGES[kind]}_{model}", name) for name, kind in functions.items() if kind in STAGES and model != "6_x"]
+    shaders = [
+        (f"{STAGES[kind]}_{model}", name) for name, kind in functions.items() if kind in STAGES and model != "6_x"
+    ]
     # DXC's linker ends the process on some libraries that it should only refuse.
-    targets = [target for target in [(f"lib_{model}", ""), *shaders[:2]] if harness.holds_apart(partial(links, before, *target))]
+    targets = [
+        target
+        for target in [(f"lib_{model}", ""), *shaders[:2]]
+        if harness.holds_apart(partial(links, before, *target))
+    ]
     for target in targets:
         require(harness.holds_apart(partial(links, after, *target)), f"no longer links to {target}")
     return len(targets)
@@ -84,7 +90,9 @@ def check_subset(before: bytes, exports: list[str], compiler: Compiler | None, e
     reference = compiler(["-exports", ";".join(exports)])
     theirs = container.Rdat(reference)
     # dxc renames what it makes internal, and keeps a callable twin of each entry that is named.
-    if {name.replace("internal.", "") for name in theirs.functions} & original.functions.keys() != ours.functions.keys():
+    if {
+        name.replace("internal.", "") for name in theirs.functions
+    } & original.functions.keys() != ours.functions.keys():
         return counts + Counter({"subsets where dxc keeps other functions": 1})
     agrees = theirs.registers.keys() == ours.registers.keys()
     agrees &= container.parts(reference)["SFI0"] == container.parts(after)["SFI0"]
@@ -98,7 +106,9 @@ def check_subset(before: bytes, exports: list[str], compiler: Compiler | None, e
 
 def check_library(before: bytes, compiler: Compiler | None, seed: str, subsets: int) -> Counts:
     heads = text.symbols(text.of_dxil(before))
-    exports = [name for name in container.Rdat(before).functions if not re.match("define (internal|hidden)", heads[name])]
+    exports = [
+        name for name in container.Rdat(before).functions if not re.match("define (internal|hidden)", heads[name])
+    ]
     rng = random.Random(seed)
     chosen = [[name] for name in exports] if len(exports) <= 64 else [[name] for name in rng.sample(exports, 64)]
     chosen += [rng.sample(exports, rng.randint(2, len(exports) - 1)) for _ in range(subsets if len(exports) > 2 else 0)]

@@ -22,7 +22,9 @@ OPT = ["opt-22", "-enable-vfe=false", "-disable-verify"]
 KEEPS_MORE = r"blockaddress\(|!associated|!implicit\.ref|metadata (ptr|!\{)[^)\n]*@"
 SOURCES = {
     ".ll": [["llvm-as-22", "-o", "-"]],
-    ".cpp": [["clang++-22", "-w", "-std=c++20", "-c", "-emit-llvm", "-o", "-", *level] for level in (["-O0", "-g"], ["-O2"])],
+    ".cpp": [
+        ["clang++-22", "-w", "-std=c++20", "-c", "-emit-llvm", "-o", "-", *level] for level in (["-O0", "-g"], ["-O2"])
+    ],
     ".hlsl": [
         [
             *("clang-22", "-cc1", "-triple", "dxil-pc-shadermodel6.6-library", "-x", "hlsl", "-std=hlsl202x", "-w"),
@@ -69,7 +71,7 @@ def compare_shader(before: bytes, original: str) -> Counts:
     theirs = text.symbols(reference)
     extra, missing = ours.keys() - theirs.keys(), theirs.keys() - ours.keys()
     require(not extra or re.search(KEEPS_MORE, original), f"upstream removes {sorted(extra)[:5]}")
-    # Upstream leaves as roots the variables that dead code used, weak definitions, and what hlsl.export leaves unmarked.
+    # Upstream keeps the variables that dead code used, weak definitions, and what hlsl.export leaves unmarked.
     roots = [name for name in missing if re.match(r"@|define.* weak", theirs[name])]
     require(not missing or roots or "hlsl.export" in original, f"upstream keeps {sorted(missing)[:5]}")
     return Counter({"shader comparisons": 1, "removed more, for a documented reason": int(bool(missing))})
@@ -104,7 +106,9 @@ def check_module(before: bytes, seed: str) -> Counts:
     is_exportable = r"\b(declare|external|extern_weak|internal|private|linkonce|available_externally|appending)"
     heads = text.symbols(original)
     # A plain name would also pick the mangled names that it is short for.
-    names = [name for name, head in heads.items() if re.fullmatch(r"[\w.$]+", name) and not re.search(is_exportable, head)]
+    names = [
+        name for name, head in heads.items() if re.fullmatch(r"[\w.$]+", name) and not re.search(is_exportable, head)
+    ]
     everything = "\n".join(heads)
     names = [name for name in names if not any(start + name in everything for start in (str(len(name)), "?", "\x01"))]
     if names:
@@ -138,7 +142,10 @@ def main() -> None:
     args = parser.parse_args()
     files = [path for path in harness.files_under(args.paths) if path.suffix in (*SOURCES, ".bc", ".bc-g")]
     totals = harness.check_all(check, [*files[:: args.every], *range(args.seed, args.seed + args.random)])
-    if not totals["comparisons"] + totals["shader comparisons"] or totals["bytes from dxtrim"] > totals["bytes from opt"]:
+    if (
+        not totals["comparisons"] + totals["shader comparisons"]
+        or totals["bytes from dxtrim"] > totals["bytes from opt"]
+    ):
         print("nothing was compared, or the output is larger than opt's in total")
         totals["failed"] += 1
     harness.conclude(totals)

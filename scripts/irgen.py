@@ -57,7 +57,9 @@ class Generator:
         for line in match[2].splitlines():
             if re.match(r"  (store|br|ret) ", line) and self.rng.random() < 0.1:
                 call = f"call void {self.rng.choice(self.functions + self.imports)}()"
-                use = self.rng.choice([call, f"store ptr {self.address()}, ptr %0", f"store i8 1, ptr {self.address()}"])
+                use = self.rng.choice(
+                    [call, f"store ptr {self.address()}, ptr %0", f"store i8 1, ptr {self.address()}"]
+                )
                 lines.append(f"  {use}{self.note(',')}")
             lines.append(line)
         extras = [f"{kind} ptr {self.address()}" for kind in ("prefix", "prologue") if self.rng.random() < 0.05]
@@ -81,7 +83,9 @@ class Generator:
         for name in self.aliases:
             members.append(f"{name} = {self.rng.choice(LINKAGES)} alias i8, ptr {self.rng.choice(self.variables)}")
         for name in ("llvm.used", "llvm.compiler.used"):
-            members.append(self.chance(0.2, f"@{name} = appending global [1 x ptr] [ptr {self.rng.choice(self.variables)}]"))
+            members.append(
+                self.chance(0.2, f"@{name} = appending global [1 x ptr] [ptr {self.rng.choice(self.variables)}]")
+            )
         if self.rng.random() < 0.3:
             bodies = [self.chance(0.5, f"store i8 0, ptr {self.address()}\n") for _ in range(2)]
             members += [f"define internal void @ctor{n}() {{\n{body}ret void\n}}" for n, body in enumerate(bodies)]

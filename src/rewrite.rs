@@ -1,13 +1,12 @@
 //! Writes one module again, once it is known what survives of it.
 
 use crate::analysis::Stage;
-use crate::bitstream::{self, Abbrev, Field, Kind, Tail};
+use crate::bitstream;
 use crate::container::Tag;
 use crate::dxil::{self, Outcome};
 use crate::error::Result;
+use crate::live::names::Patterns;
 use crate::live::{self, Graph, Liveness};
-use crate::module::Module;
-use crate::module::codes::{block, metadata, types};
 use crate::options::{Options, Strip};
 use crate::report::Savings;
 
@@ -28,7 +27,9 @@ impl Rewrite<'_, '_> {
     pub fn run(mut self, original: &[u8], options: &Options) -> Result<Option<(Vec<u8>, Savings)>> {
         let module = self.graph.module;
         let strips_names = options.strip.contains(&Strip::Names);
-        if !self.is_trimmed && !strips_names && !options.compact {
+        let is_required = self.is_trimmed || strips_names;
+        // A rewrite drops an LTO summary, and that is too much to lose for the encoding alone.
+        if !is_required && (!options.compact || module.has_summary()) {
             return Ok(None);
         }
         if let Some(doubt) = &self.liveness.doubt {
@@ -38,7 +39,8 @@ impl Rewrite<'_, '_> {
             self.prune_metadata()?;
         }
         if strips_names {
-            dxil::names::strip(&mut self.graph, self.liveness, self.stage.dxil(), self.companion.is_some());
+            let keep = Patterns::parse(&options.keep)?;
+            dxil::names::strip(&mut self.graph, self.liveness, self.stage.dxil(), keep, self.companion.is_some());
         }
         // No driver reads STAT, so once it has to change, nothing speaks against compacting it.
         let compacts = options.compact || self.is_trimmed && self.companion == Some(Tag::REFLECTION);
@@ -55,12 +57,11 @@ impl Rewrite<'_, '_> {
         };
         *cause = original.len() as i64 - plain.len() as i64;
         let mut bitcode = plain;
-        if compacts && let Some(compact) = bitstream::compact(&bitcode, &encoding_rules(module), options.threads())? {
+        if compacts && let Some(compact) = bitstream::compact(&bitcode, &module.encoding_rules(), options.threads())? {
             let cause = if options.compact { &mut savings.compacting } else { &mut savings.trimming };
             *cause += (bitcode.len() - compact.len()) as i64;
             bitcode = compact;
         }
-        let is_required = self.is_trimmed || strips_names;
         Ok((bitcode != original && (is_required || bitcode.len() < original.len())).then_some((bitcode, savings)))
     }
 
@@ -74,22 +75,5 @@ impl Rewrite<'_, '_> {
             Stage::HighLevel | Stage::Plain => {}
         }
         live::settle(&mut self.graph, self.liveness, debug_rows)
-    }
-}
-
-/// What the compact encoder has to know about LLVM.
-fn encoding_rules(module: &Module) -> bitstream::Rules {
-    let strings =
-        Abbrev { code: Field::Literal(metadata::STRINGS.into()), fields: vec![Field::Vbr(6); 2], tail: Tail::Blob };
-    bitstream::Rules {
-        module_block: block::MODULE,
-        body_block: block::FUNCTION,
-        kind_of: |block_id, code| match (block_id, code) {
-            (block::METADATA, metadata::STRING) => Kind::ByteString,
-            (block::METADATA, metadata::NAME | metadata::KIND) | (block::TYPES, types::STRUCT_NAME) => Kind::Name,
-            (block::VALUE_NAMES | block::METADATA_KINDS | block::BUNDLE_TAGS, _) => Kind::Name,
-            _ => Kind::Numbers,
-        },
-        blobs: (!module.is_llvm_3_7()).then_some((block::METADATA, strings)),
     }
 }

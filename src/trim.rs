@@ -12,7 +12,6 @@ use crate::error::{Error, Result};
 use crate::input::Input;
 use crate::live::Graph;
 use crate::live::names::NameCheck;
-use crate::module::codes::block;
 use crate::module::{Module, ValueId};
 use crate::options::{Options, Strip};
 use crate::report::{Report, Savings, Symbol};
@@ -142,6 +141,8 @@ impl<'a> Changes<'a> {
                 Some(program) => changes.parts.push((Tag::PROGRAM, program.with_bitcode(bitcode))),
                 None => changes.program = Some(bitcode),
             }
+        } else if options.compact && module.has_summary() {
+            changes.report.notes.push("not compacted, because that would drop its LTO summary".to_owned());
         }
         for (tag, rewritten) in companions? {
             if let Some((pieces, savings)) = rewritten {
@@ -159,7 +160,7 @@ impl<'a> Changes<'a> {
     fn note_rewrite(&mut self, module: &Module, savings: Savings, options: &Options) {
         self.report.savings += savings;
         self.report.stripped.extend(options.strip.iter().find(|&&strip| strip == Strip::Names));
-        if module.blocks.iter().any(|inner| matches!(inner.id, block::SUMMARY | block::FULL_LTO_SUMMARY)) {
+        if module.has_summary() {
             let warning = "dropped the LTO summary, which would be stale; the module links as plain bitcode";
             self.report.warnings.push(warning.to_owned());
         }

@@ -181,3 +181,37 @@ fn stripping_names_leaves_no_private_name_in_any_record() {
         assert_eq!(warns, has_debug_info, "{case}");
     }
 }
+
+#[test]
+fn what_is_kept_by_name_keeps_its_name() {
+    let options =
+        support::options(|options| (options.keep, options.strip) = (vec!["dead_table".into()], vec![Strip::Names]));
+    let input = support::input("bitcode/dxil-variables");
+    let once = dxtrim::trim(&input, &options).unwrap();
+    assert!(!dxtrim::trim(&once.bytes, &options).unwrap().report.changed);
+}
+
+#[test]
+fn an_export_that_is_no_shader_cannot_be_asked_for_with_shaders_only() {
+    let mut options = support::exporting("bakeCurve,editorProbe");
+    options.shaders_only = true;
+    let error = dxtrim::trim(&support::input("dxil/lib-shaders-only"), &options).unwrap_err();
+    assert!(error.to_string().contains("'editorProbe'"), "{error}");
+}
+
+#[test]
+fn compacting_alone_spares_an_lto_summary() {
+    let options = support::options(|options| (options.keep, options.compact) = (vec!["*".into()], true));
+    let report = dxtrim::trim(&support::input("bitcode/thinlto-summary"), &options).unwrap().report;
+    assert!(!report.changed && report.notes[0].contains("LTO summary"));
+}
+
+#[test]
+fn a_glob_does_not_settle_which_of_two_markings_holds() {
+    let input = support::input("bitcode/dxil-export-mixed");
+    assert!(dxtrim::trim(&input, &support::exporting("*")).unwrap_err().to_string().contains("hlsl.export"));
+    for list in ["unmarked_*", "marked,unmarked_default"] {
+        let once = dxtrim::trim(&input, &support::exporting(list)).unwrap();
+        assert!(!dxtrim::trim(&once.bytes, &support::exporting(list)).unwrap().report.changed);
+    }
+}

@@ -350,3 +350,31 @@ fn an_input_over_the_limit_is_refused_unread() {
     file.set_len(dxtrim::MAX_INPUT_SIZE as u64 + 1).unwrap();
     assert!(sandbox.run("in/rt.dxil --dry-run", 2).said.contains("256 MiB"));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_in_the_output_folder_cannot_lead_onto_another_input() {
+    for (link, target) in [("out/rt.dxil", "../in/sub dir/DEAD.CSO"), ("out/sub dir", "../in")] {
+        let sandbox = Sandbox::new();
+        sandbox.put("in/DEAD.CSO", &input(RT));
+        fs::create_dir(sandbox.path("out")).unwrap();
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+        assert!(sandbox.run("in --out-dir out", 2).said.contains("would overwrite the input"));
+        assert_eq!((sandbox.get("in/DEAD.CSO"), sandbox.get("in/sub dir/DEAD.CSO")), (input(RT), input(DEAD)));
+    }
+}
+
+#[test]
+fn a_damaged_file_is_named_when_a_name_is_missed() {
+    let sandbox = Sandbox::new();
+    sandbox.put("in/rt.dxil", &input(RT)[..999]);
+    let said = sandbox.run("in --check --exports camera", 2).said;
+    assert!(said.contains("rt.dxil") && said.contains("'camera'"), "{said}");
+}
+
+#[test]
+fn after_two_dashes_an_at_sign_starts_a_file_name() {
+    let sandbox = Sandbox::new();
+    sandbox.put("@dead.dxil", &input(DEAD));
+    sandbox.run("--check -- @dead.dxil", 1);
+}

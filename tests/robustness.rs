@@ -8,7 +8,7 @@ use proptest::sample::Index;
 use proptest::test_runner::{RngSeed, TestRunner};
 use support::bits::{self, Node, Op, Writer, record};
 use support::targets::{self, TARGETS};
-use support::{RT, cases, container, input, options};
+use support::{RT, container, good_cases, input, options};
 
 const MODULE: u64 = 8;
 const CONSTANTS: u64 = 11;
@@ -23,7 +23,7 @@ fn refusal(input: &[u8]) -> (ErrorKind, String) {
 
 #[test]
 fn seeded_mutations_keep_the_fuzz_properties() {
-    let cases = cases();
+    let cases: Vec<_> = good_cases().collect();
     for target in TARGETS {
         let seeds: Vec<Vec<u8>> = cases.iter().filter_map(|case| (target.seed)(&case.input)).collect();
         let edits = prop::collection::vec((any::<Index>(), prop_oneof![0..8u8, any::<u8>()]), 0..3);

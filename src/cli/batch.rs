@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::args::Threads;
 use super::source::{Source, Sources};
+use super::terminal;
 
 /// How many files' results are held before they are reported.
 const WINDOW: usize = 1024;
@@ -74,15 +75,21 @@ impl Batch {
     }
 }
 
-/// Fails if a name matches nothing in any input. A file that cannot be read is reported later, with the others.
+/// Fails if a name matches nothing in any input.
 fn resolve_names(files: &[Source], options: &Options) -> Result<()> {
     let so_far: Mutex<Option<NameCheck>> = Mutex::default();
+    let check_names = |source: &Source| source.process(|bytes| Ok(dxtrim::check_names(bytes, options)?));
     let is_satisfied = files.par_iter().any(|source| {
-        let Ok(Some(check)) = source.process(|bytes| Ok(dxtrim::check_names(bytes, options)?)) else { return false };
+        let Ok(Some(check)) = check_names(source) else { return false };
         let mut so_far = so_far.lock().expect("nothing panics under this lock");
         let merged = so_far.take().into_iter().fold(check, |check, earlier| earlier.merge(check));
         so_far.insert(merged).is_satisfied()
     });
     let check = so_far.into_inner().expect("nothing panics under this lock").filter(|_| !is_satisfied);
-    Ok(check.map_or(Ok(()), |check| check.finish())?)
+    let Some(Err(unmatched)) = check.map(|check| check.finish()) else { return Ok(()) };
+    // The name may be in a file that cannot be read, and no later step will report those now.
+    for (source, error) in files.iter().filter_map(|source| Some((source, check_names(source).err()?))) {
+        terminal::error(format_args!("{}: {error:#}", source.label()));
+    }
+    Err(unmatched.into())
 }

@@ -53,7 +53,6 @@ impl Destination {
 
     fn check_collisions(&self, sources: &mut Sources) -> Result<()> {
         let files = &sources.files;
-        let out_dir = self.out_dir.as_deref().map(real_path);
         let inputs: Vec<PathBuf> = files.iter().map(|file| identity(real_path(&file.path))).collect();
         let readers: HashMap<&Path, usize> = inputs.iter().map(PathBuf::as_path).zip(0..).collect();
         let is_shader = |index: usize| matches!(files[index].process(|_| Ok(())), Ok(Some(())));
@@ -61,9 +60,8 @@ impl Destination {
         let mut writers: HashMap<PathBuf, usize> = HashMap::new();
         let mut is_repeat = vec![false; files.len()];
         for (index, file) in files.iter().enumerate() {
-            let output = out_dir
-                .as_ref()
-                .map_or_else(|| inputs[index].clone(), |folder| identity(folder.join(file.relative_path())));
+            let mirrored = self.path_for(file).filter(|_| !self.in_place);
+            let output = mirrored.map_or_else(|| inputs[index].clone(), |path| identity(real_path(&path)));
             let overwritten = readers.get(output.as_path()).filter(|_| output != inputs[index]);
             if let Some(&other) = overwritten.filter(|&&other| is_shader(index) && is_shader(other)) {
                 bail!("the output for {} would overwrite the input {}", file.label(), files[other].label());
@@ -143,8 +141,10 @@ fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>, is_o
     temporary.into_temp_path().persist(path).map_err(|failure| failure.error)
 }
 
+/// Where `path` leads through links, even if its last steps do not exist yet.
 fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    let resolve = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolve).map_or_else(|| path.to_owned(), |real| real.components().collect())
 }
 
 /// What two paths to one file have in common, on this system's usual file systems.

@@ -55,6 +55,7 @@ fn dispatch() -> Result<Status> {
         }
         Some(Command::Man) => clap_mangen::Man::new(Arguments::command()).render(&mut generated)?,
     }
-    terminal::bytes_out().write_all(&generated)?;
+    let mut out = terminal::bytes_out();
+    out.write_all(&generated).and_then(|()| out.flush())?;
     Ok(Status::Done)
 }

@@ -16,6 +16,10 @@ pub fn expand(arguments: impl DoubleEndedIterator<Item = OsString>) -> Result<Ve
     let mut pending: Vec<OsString> = arguments.rev().collect();
     let (mut expanded, mut files, mut room) = (Vec::new(), 0, MAX_BYTES);
     while let Some(argument) = pending.pop() {
+        if argument == "--" {
+            expanded.extend([argument].into_iter().chain(pending.into_iter().rev()));
+            break;
+        }
         let Some(path) = argument.to_str().and_then(|text| text.strip_prefix('@')).map(Path::new) else {
             expanded.push(argument);
             continue;

@@ -160,7 +160,9 @@ impl<'a> Narrator<'a> {
     }
 
     fn hint(&self, totals: &Totals) {
+        // A note on the one file has already said why little was saved.
         if totals.files == 0
+            || self.is_single && !self.said.is_empty()
             || self.arguments.destination.check
             || percent(totals.savings.total(), totals.size_before) >= LITTLE
         {

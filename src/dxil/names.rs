@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::metadata::{Dxil, RESOURCE_NAME, TYPE_ANNOTATIONS};
+use crate::live::names::Patterns;
 use crate::live::{Graph, Liveness, lists};
 use crate::module::codes::metadata;
 use crate::module::{Draft, Global, Module, TypeId, ValueId};
@@ -58,10 +59,10 @@ const BUILT_IN_WORDS: [&str; 20] = [
 ];
 
 /// Strips a module. A companion (STAT or ILDB) keeps its types' and resources' names, which it exists to hold.
-pub(crate) fn strip(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>, is_companion: bool) {
+pub(crate) fn strip(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>, keep: Patterns, is_companion: bool) {
     let module = graph.module;
     graph.draft.drops_local_names = true;
-    globals(graph, liveness, dxil);
+    globals(graph, liveness, dxil, keep);
     // DXC's later passes tell the types of `-fcgl` output apart by name.
     if is_companion || super::is_high_level(module) {
         return;
@@ -84,11 +85,13 @@ pub(crate) fn strip(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>,
     }
 }
 
-fn globals(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>) {
+fn globals(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>, mut keep: Patterns) {
     let module = graph.module;
     // Assembly text can name these, and nothing shows whether it does.
     let mut spared = lists::members(module, &lists::ALL[..2]);
     spared.extend(dxil.into_iter().flat_map(|dxil| dxil.read_functions(module)));
+    // The same options must find these again.
+    spared.extend(module.select(|id, _| keep.matches(module.name(id))));
     let is_unread = |id: ValueId, global: &Global| {
         let is_local = graph.draft.linkage(id).is_local();
         let name = module.name(id);

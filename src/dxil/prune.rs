@@ -132,8 +132,7 @@ fn flags(dxil: &Dxil, flags: u64, draft: &mut Draft) {
         properties.drain(position..position + 2);
     } else {
         let value = draft.add_constant(flags_type, constant::INTEGER, vec![encode_integer(flags)]);
-        properties[position + 1] =
-            draft.add_metadata(old, metadata::VALUE, vec![flags_type.0.into(), value.0.into()]).slot();
+        properties[position + 1] = draft.add_value_metadata(old, flags_type, value).slot();
     }
     let new = (!properties.is_empty()).then(|| draft.add_metadata(old, metadata::NODE, properties));
     draft.set_operand(entry.node, ENTRY_PROPERTIES, new.map_or(0, MetadataId::slot));

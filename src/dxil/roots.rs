@@ -6,7 +6,7 @@ use super::metadata::{Dxil, ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS};
 use super::{guard, work_graph};
 use crate::container::rdat::{Rdat, SubobjectKind};
 use crate::error::Result;
-use crate::live::names::short_name;
+use crate::live::short_name;
 use crate::live::{Graph, Interface, Liveness, Reason, Root};
 use crate::module::{Module, ValueId};
 use crate::text;

@@ -1,5 +1,7 @@
 //! What a module offers to the outside, and the part of it that the options select.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use super::names::{EXPORT, NameCheck, Patterns, SYMBOL};
@@ -18,8 +20,8 @@ pub(crate) struct Interface {
     pub exports: Vec<ValueId>,
     /// Each hit group's name, and those of its shaders that this module defines.
     pub hit_groups: Vec<(Vec<u8>, Vec<ValueId>)>,
-    /// Whether the module marks exports in two ways that disagree.
-    is_ambiguous: bool,
+    /// If the module marks exports in two ways that disagree, those that only their visibility marks.
+    doubtful: HashSet<ValueId>,
 }
 
 pub(crate) struct Selection {
@@ -34,7 +36,7 @@ pub(crate) struct Selection {
     /// The hit groups that were named, by index.
     pub hit_groups: Vec<usize>,
     /// The exports that were named outright, and not just by a glob.
-    pub named: Vec<ValueId>,
+    pub named: BTreeSet<ValueId>,
     pub names: NameCheck,
 }
 
@@ -87,10 +89,10 @@ impl Interface {
             interface.exports.retain(|export| marked.binary_search(export).is_err());
             let hides =
                 module.globals().any(|(_, global)| global.is_function() && global.is_definition && global.is_hidden);
-            interface.is_ambiguous = hides && !interface.exports.is_empty();
-            if !interface.is_ambiguous {
+            if !hides {
                 interface.exports.clear();
             }
+            interface.doubtful.extend(&interface.exports);
             interface.exports.extend(marked);
         }
         Some(interface)
@@ -99,7 +101,10 @@ impl Interface {
     pub fn select(&self, module: &Module, options: &Options) -> Result<Selection> {
         let (mut wanted, mut keep) = (Patterns::parse(&options.exports)?, Patterns::parse(&options.keep)?);
         let with_reason = |ids: &[ValueId], reason: Reason| ids.iter().map(|&id| (id, reason)).collect::<Vec<_>>();
-        let offered = [with_reason(&self.entries, Reason::Entry), with_reason(&self.exports, Reason::Export)].concat();
+        let mut offered = with_reason(&self.entries, Reason::Entry);
+        if !options.shaders_only {
+            offered.extend(with_reason(&self.exports, Reason::Export));
+        }
         let all_symbols = || module.globals().map(|(id, _)| (id, module.name(id)));
 
         let mut exports = offered.clone();
@@ -114,14 +119,12 @@ impl Interface {
             }
         }
         // A glob never picks a hidden helper or a variable of a shader module, but its own name does.
-        let others = wanted.match_leftovers(all_symbols().filter(|&(id, _)| module.global(id).is_visible()));
+        let may_be_named = |&(id, _): &(ValueId, &[u8])| !options.shaders_only && module.global(id).is_visible();
+        let others = wanted.match_leftovers(all_symbols().filter(may_be_named));
         exports.extend(with_reason(&others, Reason::Export));
 
         if !wanted.any_matched() {
             exports = offered;
-        }
-        if options.shaders_only {
-            exports.retain(|&(_, reason)| reason != Reason::Export);
         }
         let unmatched = wanted.unmatched(EXPORT).chain(keep.unmatched(SYMBOL)).collect();
         let group_names = self.hit_groups.iter().map(|(name, _)| name.as_slice());
@@ -144,9 +147,14 @@ impl Interface {
 
     /// Fails if it is for the module to say what its exports are, and it says two things.
     pub fn check_ambiguity(&self, selection: &Selection) -> Result<()> {
-        if self.is_ambiguous && !selection.is_narrowed {
+        let exports = selection.exports.iter().filter(|(_, reason)| *reason == Reason::Export);
+        let (mut doubtful, marked): (HashSet<_>, HashSet<_>) =
+            exports.map(|(root, _)| ValueId(root.index)).partition(|id| self.doubtful.contains(id));
+        doubtful.retain(|id| !selection.named.contains(id));
+        // Beside a marked export, a second run would take what only a glob picked for a helper.
+        if !doubtful.is_empty() && (!selection.is_narrowed || !marked.is_empty()) {
             let message = "some exports are marked by hlsl.export and others only by visibility, so an unmarked \
-                           function could be a helper or an export; name the exports with --exports";
+                           function could be a helper or an export; name each export with --exports";
             return Err(Error::new(ErrorKind::Roots, message));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::module::codes::{constant, types};
+use crate::module::codes::constant;
 use crate::module::{Draft, Module, ValueId};
 
 pub(crate) const USED: &str = "llvm.used";
@@ -75,7 +75,7 @@ impl Constructors {
         let Some(entry_type) = entry_type.filter(|_| staying.len() < self.entries.len()) else { return false };
 
         let is_emptied = staying.is_empty();
-        let array_type = draft.add_type(types::ARRAY, vec![staying.len() as u64, entry_type.0.into()]);
+        let array_type = draft.add_array_type(entry_type, staying.len());
         let array =
             draft.add_constant(array_type, if is_emptied { constant::NULL } else { constant::AGGREGATE }, staying);
         draft.reinitialize(self.list, array_type, array);

@@ -13,6 +13,7 @@ pub(crate) mod names;
 mod needs;
 mod owners;
 mod reason;
+mod short_name;
 
 pub(crate) use graph::Graph;
 pub(crate) use interface::{Interface, Selection, targets_shaders};
@@ -20,3 +21,4 @@ pub(crate) use mark::{Liveness, Root};
 pub(crate) use needs::{WeakRows, plan, settle};
 pub(crate) use owners::sole_owners;
 pub use reason::Reason;
+pub(crate) use short_name::short_name;

@@ -81,19 +81,20 @@ impl Needs {
         module.globals().filter(|&(id, _)| liveness.reaches(id)).for_each(|(id, _)| needs.need(id.into()));
         draft.named().for_each(|named| needs.need(named));
         for space in [Space::MetadataKind, Space::BundleTag].into_iter().filter(|_| !draft.drops_unused_tags) {
-            (0..module.count(space)).for_each(|index| needs.need(space.item(index)));
+            let all = (0..module.count(space)).map(|index| space.item(index));
+            all.filter(|&item| space == Space::BundleTag || module.record_bits(item) > 0)
+                .for_each(|item| needs.need(item));
         }
         let mut record = Record::default();
         while let Some(item) = needs.pending.pop() {
+            // These state their own IDs, so one can be in range and yet undefined.
+            if matches!(item.space, Space::MetadataKind | Space::AttributeGroup) && module.record_bits(item) == 0 {
+                return Err(Error::malformed("damaged bitcode: it uses an undefined metadata kind or attribute group"));
+            }
             graph.references(item, &mut record, |reference| needs.see(reference))?;
             let rows =
                 follows.get(&item).into_iter().flatten().filter(|node| node.index() < draft.count(Space::Metadata));
             rows.for_each(|node| needs.see(Reference { space: Space::Metadata, role: Role::Optional, index: node.0 }));
-        }
-        // Kinds state their own IDs, so one that is used may be in range and yet undefined.
-        let mut kinds = (0..module.count(Space::MetadataKind)).map(|index| Space::MetadataKind.item(index));
-        if draft.drops_unused_tags && kinds.any(|kind| needs.kept.contains(kind) && module.record_bits(kind) == 0) {
-            return Err(Error::malformed("damaged bitcode: an attachment has an undefined kind"));
         }
         module.effort.check()?;
         Ok(needs)

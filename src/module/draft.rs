@@ -111,8 +111,16 @@ impl<'m> Draft<'m> {
         all.filter(|named| !self.dropped_named.contains(&named.index))
     }
 
-    pub fn add_type(&mut self, code: u32, operands: Vec<u64>) -> TypeId {
+    fn add_type(&mut self, code: u32, operands: Vec<u64>) -> TypeId {
         TypeId(self.add(Space::Type, Record::new(code, operands), 0))
+    }
+
+    pub fn add_array_type(&mut self, element: TypeId, length: usize) -> TypeId {
+        self.add_type(types::ARRAY, vec![length as u64, element.0.into()])
+    }
+
+    pub fn add_value_metadata(&mut self, before: MetadataId, of_type: TypeId, value: ValueId) -> MetadataId {
+        self.add_metadata(before, metadata::VALUE, vec![of_type.0.into(), value.0.into()])
     }
 
     pub fn add_constant(&mut self, of_type: TypeId, code: u32, operands: Vec<u64>) -> ValueId {

@@ -6,9 +6,11 @@
 mod body;
 pub(crate) mod codes;
 mod draft;
+mod encoding;
 mod global;
 mod ids;
 mod inspect;
+mod layout;
 mod plan;
 mod scan;
 pub(crate) mod schema;
@@ -130,6 +132,11 @@ impl<'a> Module<'a> {
         let mut record = Record::new(0, Vec::with_capacity(16));
         let bits = self.read(*self.places.get(item)?, &mut record)?;
         self.effort.spend(bits + record.operands.len()).ok().map(|()| record)
+    }
+
+    /// Whether it has a summary for link-time optimization.
+    pub fn has_summary(&self) -> bool {
+        self.blocks.iter().any(|inner| matches!(inner.id, codes::block::SUMMARY | codes::block::FULL_LTO_SUMMARY))
     }
 
     /// The bits that an item's record takes.

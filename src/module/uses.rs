@@ -16,7 +16,7 @@ pub(crate) struct Bodies<'m> {
     threads: Threads,
     by_global: Vec<Option<Uses>>,
     /// A collector is as large as the module's tables, so threads pass them on rather than make their own.
-    idle: Mutex<Vec<Box<Collector>>>,
+    idle: Mutex<Vec<Collector>>,
     /// The first thing in a loaded body that was not understood.
     pub doubt: Option<Error>,
 }
@@ -62,7 +62,7 @@ impl<'m> Bodies<'m> {
             let mut found = Vec::with_capacity(run.len());
             for &function in run {
                 collector.start(module.body_size(function));
-                Module::tolerate(module.visit_body(function, &mut record, &mut *collector), &mut doubt)?;
+                Module::tolerate(module.visit_body(function, &mut record, &mut collector), &mut doubt)?;
                 found.push((function, collector.finish()));
             }
             idle().push(collector);
@@ -122,7 +122,7 @@ struct LocalMetadata {
 }
 
 impl Collector {
-    fn new(module: &Module) -> Box<Self> {
+    fn new(module: &Module) -> Self {
         let seen = PerSpace::new(|space| {
             let mut seen = vec![0; module.count(space) + 1];
             if let Space::Value | Space::Metadata = space {
@@ -130,7 +130,7 @@ impl Collector {
             }
             seen
         });
-        Box::new(Self {
+        Self {
             seen,
             references: Vec::new(),
             has_use_lists: false,
@@ -139,7 +139,7 @@ impl Collector {
             stop_count: 0,
             most_stops: 0,
             spaces: 0,
-        })
+        }
     }
 
     #[inline(always)]
