@@ -79,13 +79,13 @@ pub struct TrimArguments {
     pub keep_hash: bool,
 
     /// Print one JSON report on standard output
-    #[arg(long, help_heading = "Options")]
+    #[arg(long, help_heading = "Reporting")]
     pub json: bool,
     /// List each file and each removal
-    #[arg(short, long, help_heading = "Options")]
+    #[arg(short, long, help_heading = "Reporting")]
     pub verbose: bool,
     /// Print only errors
-    #[arg(short, long, conflicts_with = "verbose", help_heading = "Options")]
+    #[arg(short, long, conflicts_with = "verbose", help_heading = "Reporting")]
     pub quiet: bool,
     #[command(flatten)]
     pub threads: Threads,
@@ -127,7 +127,7 @@ pub struct Roots {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Options")]
+#[command(next_help_heading = "Speed")]
 pub struct Threads {
     /// Use this many threads [default: one for each core]
     #[arg(short, long, value_name = "N")]

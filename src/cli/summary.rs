@@ -133,6 +133,9 @@ impl<'a> Narrator<'a> {
 
     fn summarize(&self, label: &str, totals: &Totals, with_causes: bool) {
         let (before, saved) = (totals.size_before, totals.savings);
+        if totals.files == 0 {
+            return say(format_args!("{STRONG}{label}{STRONG:#}"));
+        }
         if totals.changed == 0 {
             return say(format_args!("{STRONG}{label}{STRONG:#}: nothing to trim in {} bytes", number(before)));
         }
