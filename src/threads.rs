@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-/// Bytes of bitcode that take about as long to decode as a thread pool takes to start.
-const WORTH_SHARING: usize = 128 << 10;
+/// Bytes of bitcode that take about as long to decode as a thread takes to wake.
+const WORTH_SHARING: usize = 32 << 10;
 
 /// Whether the work on one input may use rayon's threads. Results never depend on it.
 #[derive(Clone, Copy)]
@@ -36,8 +36,8 @@ impl Threads {
         work: impl Fn(&[T]) -> Result<R, E> + Sync,
         mut finish: impl FnMut(R),
     ) -> Result<(), E> {
-        const RUN: usize = WORTH_SHARING / 8;
-        const RUNS_PER_THREAD: usize = 8;
+        const RUN: usize = WORTH_SHARING / 4;
+        const RUNS_PER_THREAD: usize = 32;
 
         let mut filled = 0;
         let is_full = |item: &T| {

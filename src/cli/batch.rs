@@ -14,7 +14,7 @@ use super::terminal;
 
 /// How many files' results are held before they are reported.
 const WINDOW: usize = 1024;
-/// The library shares the work on a file of about this many bytes among threads.
+/// A smaller file does not repay starting threads.
 const LARGE_FILE: u64 = 128 << 10;
 /// More threads than this only cost memory.
 const MAX_THREADS: usize = 256;
@@ -22,6 +22,7 @@ const MAX_THREADS: usize = 256;
 pub struct Batch {
     pub sources: Sources,
     pub options: Options,
+    _pool: Option<rayon::ThreadPool>,
 }
 
 impl Batch {
@@ -34,18 +35,18 @@ impl Batch {
             "standard input cannot be one of several inputs"
         );
         let is_large = |source: &Source| source.path.metadata().is_ok_and(|file| file.len() >= LARGE_FILE);
-        if has_many || jobs.is_some() || sources.files.iter().any(is_large) {
-            // Started now, the other threads are ready by the time that the file is read.
-            rayon::ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0)).use_current_thread().build_global()?;
-        }
+        let has_threads = has_many || sources.files.iter().any(|source| source.is_standard_input() || is_large(source));
+        // This thread joins the pool, and so gives it all parallel work. Unlike a global pool, it is not waited for.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0)).use_current_thread();
+        let _pool = has_threads.then(|| pool.build()).transpose()?;
         // A thread that waited inside one file would take up another, and the files in flight would have no bound.
-        options.single_threaded = has_many || jobs == Some(1);
+        options.single_threaded = has_many || !has_threads || jobs == Some(1);
         let has_names = !options.exports.is_empty() || !options.keep.is_empty();
         if has_names && !sources.is_single {
             resolve_names(&sources.files, &options)?;
             options.allow_unmatched_names = true;
         }
-        Ok(Self { sources, options })
+        Ok(Self { sources, options, _pool })
     }
 
     /// A result is `None` for a file that was met in a folder and is no shader.
