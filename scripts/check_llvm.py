@@ -92,7 +92,7 @@ def check_module(before: bytes, seed: str) -> Counts:
         text.verify(before)
     except Failure:
         return Counter({"inputs that LLVM itself rejects": 1})
-    if re.search(r"^\^0 = module", original, re.M) and not text.symbols(original):
+    if re.search(r"^\^0 = ", original, re.M) and not text.symbols(original):
         return Counter({"ThinLTO indexes, which are no modules": 1})
     if "3.7, the oldest supported" in harness.try_trim(before, ["--compact"])[1]:
         return Counter({"inputs from before LLVM 3.7": 1})
