@@ -22,6 +22,7 @@ from judge.harness import Counts, require
 
 #: Compiles a library's source again, with more arguments.
 Compiler = Callable[[list[str]], bytes]
+RAYTRACING_1_1 = 1 << 20
 STAGES = {0: "ps", 1: "vs", 2: "gs", 3: "hs", 4: "ds", 5: "cs", 13: "ms", 14: "as"}
 
 
@@ -95,7 +96,10 @@ def check_subset(before: bytes, exports: list[str], compiler: Compiler | None, e
     } & original.functions.keys() != ours.functions.keys():
         return counts + Counter({"subsets where dxc keeps other functions": 1})
     agrees = theirs.registers.keys() == ours.registers.keys()
-    agrees &= container.parts(reference)["SFI0"] == container.parts(after)["SFI0"]
+    features = [int.from_bytes(container.parts(data)["SFI0"], "little") for data in (reference, after)]
+    # dxc keeps every subobject, and before validator 1.8 a pipeline config alone can ask for ray tracing 1.1.
+    excused = RAYTRACING_1_1 & features[0] if theirs.subobjects.keys() > ours.subobjects.keys() else 0
+    agrees &= features[0] == features[1] | excused
     if not agrees:
         # With fewer exports, dxc can optimize the code that is left further, and so need less.
         codes = [text.definitions(text.of_dxil(data)) for data in (reference, after)]

@@ -8,6 +8,10 @@ fn main() -> std::io::Result<()> {
     for (kind, input) in [("bitcode", "input.bc"), ("dxil", "input.dxil")] {
         for case in fs::read_dir(here.join("../testdata").join(kind))? {
             let case = case?;
+            // A case that is refused may be too damaged to take apart.
+            if !fs::read_to_string(case.path().join("case.json"))?.contains(r#""error": null"#) {
+                continue;
+            }
             let file = fs::read(case.path().join(input))?;
             for target in dxtrim_fuzz::TARGETS {
                 let folder = here.join("corpus").join(target.name);
