@@ -34,6 +34,9 @@ impl Liveness {
     /// Goes breadth first, so that each global's reasons lead back along a shortest chain, and so that the bodies of
     /// a whole wave can be decoded at once.
     pub fn add_roots(&mut self, graph: &mut Graph, roots: Vec<Root>) -> Result<()> {
+        if roots.iter().any(|(root, _)| root.index as usize >= graph.draft.count(root.space)) {
+            return Err(Error::malformed("damaged bitcode: named metadata lists a node that does not exist"));
+        }
         let (mut wave, mut pending, mut record) = (Vec::new(), roots.clone(), Record::default());
         self.roots.extend(roots);
         self.reach(graph, None, &mut pending, &mut wave, &mut record)?;
