@@ -32,7 +32,8 @@ pub(crate) fn internalize(graph: &mut Graph, exports: &HashSet<ValueId>) {
 pub(crate) fn finalize(graph: &mut Graph, stay: &HashSet<ValueId>) {
     let listed = lists::members(graph.module, &lists::ALL);
     hide(graph, |id, global| {
-        !global.linkage.is_local() && (global.is_variable() || stay.contains(&id) || listed.contains(&id))
+        let is_data = global.is_variable() || global.linkage == Linkage::Appending;
+        !global.linkage.is_local() && (is_data || stay.contains(&id) || listed.contains(&id))
     });
 }
 

@@ -113,8 +113,9 @@ pub(crate) struct Context {
 pub(super) fn walk(block_id: u32, record: &mut Record, context: &Context, visitor: &mut impl Visitor) -> Walked {
     let operands = &mut Operands { all: &mut record.operands, next: 0, visitor };
     match (block_id, record.code) {
-        (block::METADATA | block::METADATA_KINDS | block::ATTACHMENTS, code) => metadata::walk(code, operands, context),
+        (block::METADATA, super::codes::metadata::STRINGS) => Ok(()),
         _ if record.blob.is_some() => Err(Fault::UnknownOperands),
+        (block::METADATA | block::METADATA_KINDS | block::ATTACHMENTS, code) => metadata::walk(code, operands, context),
         (block::CONSTANTS, code) => constants::walk(code, operands),
         (block::MODULE, code) => globals::walk(code, operands, context),
         (block::TYPES, code) => types::walk(code, operands),

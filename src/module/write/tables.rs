@@ -188,8 +188,8 @@ impl Pass<'_> {
         if record.code == value_name::FUNCTION && record.operands.len() > 1 {
             // Up to LLVM 4 a function's name comes with the offset of its body.
             record.operands.remove(1);
+            record.code = value_name::VALUE;
         }
-        record.code = value_name::VALUE;
         let global = ValueId::from_operand(record.operand(0));
         (!self.plan.draft.changes[global.index()].loses_name).then_some(global.into())
     }
