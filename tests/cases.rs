@@ -4,7 +4,7 @@ mod support;
 
 use std::collections::BTreeSet;
 
-use dxtrim::{Options, Strip, Symbol, SymbolKind};
+use dxtrim::{Options, Strip, Symbol};
 use support::bits::{self, Node};
 use support::{cases, container, good_cases};
 
