@@ -15,6 +15,8 @@ const NODE_IO_ATTRIBUTES: usize = 8;
 const NODE_ATTRIBUTES: usize = 9;
 const NODE_IO: usize = 10;
 const NODES: usize = 11;
+/// Only a preview of DXC wrote this one.
+const MESH_NODES: usize = 12;
 // Only offline libraries have the rest.
 const SIGNATURE_ELEMENTS: usize = 13;
 const VERTEX: usize = 14;
@@ -55,6 +57,37 @@ const SHADER_CONFIG: u32 = 9;
 const PIPELINE_CONFIG: u32 = 10;
 pub(super) const HIT_GROUP: u32 = 11;
 pub(super) const PIPELINE_CONFIG_1: u32 = 12;
+
+/// How a file numbers its parts. Nothing in it says which way, since the version stayed the same.
+#[derive(Clone, Copy)]
+pub(super) enum Numbering {
+    /// As the constants above.
+    Current,
+    /// DXC 1.8.2403 to 1.8.2407 had not yet set a number aside for mesh nodes.
+    BeforeMeshNodes,
+}
+
+impl Numbering {
+    pub const ALL: [Self; 2] = [Self::Current, Self::BeforeMeshNodes];
+
+    /// The type of part that a number in the file stands for.
+    pub fn part_type(self, number: u32) -> Option<usize> {
+        let number = number as usize;
+        let part_type = match self {
+            Self::BeforeMeshNodes if number >= MESH_NODES => number.saturating_add(1),
+            _ => number,
+        };
+        (part_type < PART_TYPES).then_some(part_type)
+    }
+
+    /// The reverse of [`Self::part_type`].
+    pub fn number(self, part_type: usize) -> usize {
+        match self {
+            Self::BeforeMeshNodes if part_type > MESH_NODES => part_type - 1,
+            _ => part_type,
+        }
+    }
+}
 
 /// What a word of a row points to.
 #[derive(Clone, Copy)]

@@ -18,6 +18,7 @@ const NULL: u32 = u32::MAX;
 
 pub(crate) struct Rdat<'a> {
     bytes: &'a [u8],
+    numbering: Numbering,
     /// The types of the parts, in file order.
     order: Vec<usize>,
     /// By type: a pool's bytes or a table's rows.
@@ -66,30 +67,19 @@ pub(crate) struct Subset<'a> {
 impl<'a> Rdat<'a> {
     /// `module_size` is that of the bitcode that the part describes, which bounds what the part can have to say.
     pub fn open(bytes: &'a [u8], module_size: usize) -> Result<Self> {
-        let refuse = |why: &str| Error::unsupported(format!("cannot narrow this library: its RDAT part {why}"));
-        let mut rdat = Self {
-            bytes,
-            order: Vec::new(),
-            parts: [&[]; PART_TYPES],
-            strides: [0; PART_TYPES],
-            effort: Effort::new(bytes.len() + module_size),
-            resources: Vec::new(),
-            functions: Vec::new(),
-            subobjects: Vec::new(),
-        };
-        let read = rdat.read_parts().and_then(|()| rdat.read_rows());
-        rdat.effort.check()?;
-        read.ok_or_else(|| refuse("is damaged, or of a version that dxtrim does not know"))?;
-        let everything = Subset {
-            resources: vec![true; rdat.resources.len()],
-            functions: rdat.functions.iter().map(|function| Some(function.features)).collect(),
-            subobjects: vec![true; rdat.subobjects.len()],
-            lost_names: HashSet::default(),
-        };
-        if write::write(&rdat, &everything).is_none_or(|replayed| replayed != bytes) {
-            return Err(refuse("is not laid out as dxtrim would write it, so a changed one might not validate"));
+        let mut why = "is damaged, or of a version that dxtrim does not know";
+        for numbering in Numbering::ALL {
+            let mut rdat = Self::unread(bytes, numbering, Effort::new(bytes.len() + module_size));
+            let read = rdat.read_parts().and_then(|()| rdat.read_rows());
+            rdat.effort.check()?;
+            if read.is_some() {
+                if rdat.replays() {
+                    return Ok(rdat);
+                }
+                why = "is not laid out as dxtrim would write it, so a changed one might not validate";
+            }
         }
-        Ok(rdat)
+        Err(Error::unsupported(format!("cannot narrow this library: its RDAT part {why}")))
     }
 
     pub fn write(&self, subset: &Subset) -> Result<Vec<u8>> {
@@ -99,12 +89,37 @@ impl<'a> Rdat<'a> {
             .ok_or_else(|| Error::malformed("the RDAT part disagrees with the module about which code uses a resource"))
     }
 
+    fn unread(bytes: &'a [u8], numbering: Numbering, effort: Effort) -> Self {
+        Self {
+            bytes,
+            numbering,
+            order: Vec::new(),
+            parts: [&[]; PART_TYPES],
+            strides: [0; PART_TYPES],
+            effort,
+            resources: Vec::new(),
+            functions: Vec::new(),
+            subobjects: Vec::new(),
+        }
+    }
+
+    /// Whether writing all of it gives the same bytes.
+    fn replays(&self) -> bool {
+        let everything = Subset {
+            resources: vec![true; self.resources.len()],
+            functions: self.functions.iter().map(|function| Some(function.features)).collect(),
+            subobjects: vec![true; self.subobjects.len()],
+            lost_names: HashSet::default(),
+        };
+        write::write(self, &everything).is_some_and(|replayed| replayed == self.bytes)
+    }
+
     fn read_parts(&mut self) -> Option<()> {
         word(self.bytes, 0).filter(|&version| version == VERSION)?;
         for index in 0..word(self.bytes, 1)? as usize {
             let part = self.bytes.get(word(self.bytes, 2 + index)? as usize..)?;
-            let (kind, size) = (word(part, 0)? as usize, word(part, 1)? as usize);
-            let mut data = part[8..].get(..size).filter(|_| kind < PART_TYPES && !self.order.contains(&kind))?;
+            let (kind, size) = (self.numbering.part_type(word(part, 0)?)?, word(part, 1)? as usize);
+            let mut data = part[8..].get(..size).filter(|_| !self.order.contains(&kind))?;
             if !is_pool(kind) {
                 let (count, stride) = (word(data, 0)? as usize, word(data, 1)? as usize);
                 data = data[8..].get(..count.checked_mul(stride)?).filter(|_| strides(kind).contains(&stride))?;

@@ -137,7 +137,8 @@ impl<'b> Builder<'b> {
             header.push((header_size + parts.len()) as u32);
             let table_header = if is_pool(part) { Vec::new() } else { vec![bytes.len() / stride, stride] };
             let size = 4 * table_header.len() + bytes.len().next_multiple_of(4);
-            parts.extend([part, size].into_iter().chain(table_header).flat_map(|word| (word as u32).to_le_bytes()));
+            let part_header = [self.source.numbering.number(part), size];
+            parts.extend(part_header.into_iter().chain(table_header).flat_map(|word| (word as u32).to_le_bytes()));
             parts.extend(bytes);
             parts.resize(parts.len().next_multiple_of(4), 0);
         }
