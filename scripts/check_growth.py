@@ -9,6 +9,7 @@ but not the time, which needs an idle machine.
 
 import argparse
 import json
+import re
 import statistics
 import tempfile
 import time
@@ -23,6 +24,7 @@ from judge.harness import DXTRIM, Failure, require, run
 LIMITED = ["prlimit", f"--stack={1 << 20}", f"--as={2 << 30}"]
 # LLVM itself recurses on several shapes, and its verifier is quadratic on one.
 ASSEMBLE = ["prlimit", "--stack=unlimited", "llvm-as-22", "-disable-verify"]
+DISASSEMBLE = ["prlimit", "--stack=unlimited", "llvm-dis-22"]
 MOST_GROWTH = 15
 
 
@@ -43,18 +45,30 @@ def cost(source: Path, args: list[str]) -> Cost:
 
 
 def build(shape: str, size: int, folder: Path) -> Path:
-    """The shape's bitcode, once dxtrim has been seen to remove exactly its dead globals."""
+    """The shape's bitcode, once dxtrim has reported exactly its dead globals as removed."""
     text, source = harness.generate("scale.py", shape, size), folder / f"{size}.bc"
     source.write_bytes(run(ASSEMBLE, text))
     removed = json.loads(run([*LIMITED, DXTRIM, source, "--dry-run", "--json"]))["files"][0]["removed"]
     dead = {word.split("(")[0].strip(",")[1:] for word in text.decode().split() if word.startswith("@dead")}
-    require({name for names in removed.values() for name in names} == dead, "the wrong globals were removed")
+    require(dead, "the shape has nothing dead")
+    require({name for names in removed.values() for name in names} == dead, "the wrong globals were reported")
     return source
+
+
+def check_survivors(source: Path) -> None:
+    """The report is only dxtrim's word, so LLVM reads the output too."""
+    output = run([*LIMITED, DXTRIM, source, "-o", "-"])
+    before, after = (
+        set(re.findall(rb"^(?:define [^@]*)?@([\w.]+)", run(DISASSEMBLE, module), re.M))
+        for module in (source.read_bytes(), output)
+    )
+    require(after == {name for name in before if not name.startswith(b"dead")}, "the wrong globals survive")
 
 
 def check(shape: str, size: int, judges_time: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         sources = [build(shape, count, Path(folder)) for count in (size // 10, size)]
+        check_survivors(sources[0])
         for args in ([], ["--compact", "--strip", "names"]):
             small, large = (cost(source, args) for source in sources)
             slower, bigger = large.milliseconds / small.milliseconds, large.megabytes / small.megabytes
@@ -77,7 +91,7 @@ def main() -> None:
             check(shape, args.size, not args.answers_only)
             totals["passed"] += 1
         except Failure as why:
-            print(f"{shape}: {why}")
+            print(f"FAILED {shape}: {why}")
             totals["failed"] += 1
     harness.conclude(totals)
 
