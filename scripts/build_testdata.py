@@ -11,7 +11,6 @@ import json
 import os
 import shlex
 import sys
-from functools import partial
 from pathlib import Path
 
 from judge import container, dxc, harness
@@ -36,8 +35,6 @@ def build_step(command: str) -> None:
 def build(folder: Path) -> None:
     os.chdir(folder)
     for command in json.loads(Path("case.json").read_text())["built_with"].split(" && "):
-        if command.startswith(("dx", "llvm-as-3.7")):
-            harness.require(harness.survives(partial(build_step, command)), f"DXC crashes on: {command}")
         build_step(command)
 
 

@@ -14,12 +14,13 @@ from collections import Counter
 from pathlib import Path
 
 import irgen
-from judge import harness, text
-from judge.harness import Counts, Failure, require, run
+from judge import harness, llvm_liveness, text
+from judge.dxil_liveness import Program
+from judge.harness import Counts, Crash, Failure, Skip, require, run, skipped
+from judge.listing import Global, Listing, is_named, reachable
+from judge.same_code import require_same_code
 
 OPT = ["opt-22", "-enable-vfe=false", "-disable-verify"]
-#: What makes dxtrim keep more than LLVM 22 does, on purpose.
-KEEPS_MORE = r"blockaddress\(|!associated|!implicit\.ref|metadata (ptr|!\{)[^)\n]*@"
 SOURCES = {
     ".ll": [["llvm-as-22", "-o", "-"]],
     ".cpp": [
@@ -35,83 +36,137 @@ SOURCES = {
 }
 
 
-def canonical(module: bytes) -> str:
+def canonical(listing: Listing) -> str:
     """The whole module's text, metadata too, as it is once use-lists are forgotten."""
-    listing = text.of_llvm(module)
-    return re.sub(r' *; preds = .*|%"type 0x\w+"|^\^.*\n|^; ModuleID.*', "", listing, flags=re.M).strip()
+    return re.sub(r' *; preds = .*|%"type 0x\w+"|^\^.*\n|^; ModuleID.*', "", listing.text, flags=re.M).strip()
 
 
-def compare_plain(before: bytes, original: str, exports: list[str]) -> Counts:
+def after_passes(module: bytes, passes: str, *options: str) -> Listing:
+    """With a name for each nameless global, so that it can be found again."""
+    command = [*OPT, f"-passes=name-anon-globals,{passes}", *options, "-S"]
+    try:
+        return Listing(run(command, module, directx="dxil" in passes).decode(errors="replace"))
+    except Crash:
+        raise Skip("opt crashes on the input") from None
+
+
+def compare_plain(before: bytes, original: Listing, exports: list[str]) -> Counts:
     args = ["--exports", ",".join(exports)] if exports else []
-    passes = ["-passes=internalize,globaldce", f"-internalize-public-api-list={','.join(exports)}"]
-    opt = [*OPT, *(passes if exports else ["-passes=globaldce"])]
-    after = harness.trim(before, args)
-    trimmed, expected = text.of_llvm(after), run([*opt, "-S"], before).decode(errors="replace")
-    ours, theirs = text.symbols(trimmed), text.symbols(expected)
-    counts: Counts = Counter(comparisons=1)
+    narrow = "internalize" if exports else "no-op-module"
+    public = f"-internalize-public-api-list={','.join(exports)}"
+    narrowed, theirs = after_passes(before, narrow, public), after_passes(before, f"{narrow},globaldce", public)
+    besides = llvm_liveness.kept_besides(narrowed, theirs.names)
+    expected = dict(zip(original.globals, narrowed.globals.values(), strict=True))
+    expected = {name: item for name, item in expected.items() if item.name in theirs.names | besides}
+
+    after, ours = check_output(before, original, args, original.globals.keys() - expected.keys())
+    for name in ours.names:
+        item, wanted = ours.globals[name], expected[name]
+        require(item.linkage == wanted.linkage, f"{args}: {name} has the linkage {item.linkage}, not {wanted.linkage}")
+        comdats = [(one.comdat, of.comdats.get(one.comdat or "")) for one, of in ((item, ours), (wanted, narrowed))]
+        require(comdats[0] == comdats[1], f"{args}: {name} has the comdat {comdats[0]}, not {comdats[1]}")
+    counts: Counts = Counter({"comparisons": 1, "globals kept by an edge that LLVM lacks": len(besides)})
     # opt assembles a module's assembly text to write its symbol table, and LLVM's tests have nonsense there.
-    if "module asm" not in original:
-        counts += Counter({"bytes from dxtrim": len(after), "bytes from opt": len(run(opt, before))})
-    if ours.keys() > theirs.keys() and re.search(KEEPS_MORE, original):
-        counts["kept more, for a documented reason"] += 1
-    else:
-        require(ours.keys() == theirs.keys(), f"{args}: survivors differ: {sorted(ours.keys() ^ theirs.keys())[:5]}")
-        for name, head in ours.items():
-            linkage, wanted = (re.findall(text.LINKAGE + r"|( comdat)", line) for line in (head, theirs[name]))
-            require(linkage == wanted, f"{args}: {name} has {linkage}, not {wanted}")
-    check_output(before, original, after, args)
+    if "module asm" not in original.text:
+        by_opt = run([*OPT, f"-passes={narrow},globaldce", public], before)
+        counts += Counter({"bytes from dxtrim": len(after), "bytes from opt": len(by_opt)})
     return counts
 
 
-def compare_shader(before: bytes, original: str) -> Counts:
-    after = harness.trim(before, [])
-    check_output(before, original, after, [])
-    ours = text.symbols(text.of_llvm(after))
-    reference = run([*OPT, "-passes=dxil-finalize-linkage,globaldce", "-S"], before, directx=True).decode()
-    theirs = text.symbols(reference)
-    extra, missing = ours.keys() - theirs.keys(), theirs.keys() - ours.keys()
-    require(not extra or re.search(KEEPS_MORE, original), f"upstream removes {sorted(extra)[:5]}")
-    # Upstream keeps the variables that dead code used, weak definitions, and what hlsl.export leaves unmarked.
-    roots = [name for name in missing if re.match(r"@|define.* weak", theirs[name])]
-    require(not missing or roots or "hlsl.export" in original, f"upstream keeps {sorted(missing)[:5]}")
-    return Counter({"shader comparisons": 1, "removed more, for a documented reason": int(bool(missing))})
+def check_shader(before: bytes, original: Listing) -> set[str]:
+    """Returns the survivors."""
+    interface = llvm_liveness.shader_interface(original)
+    lists = {name for name, item in original.globals.items() if "appending" in item.linkage}
+    live = llvm_liveness.live_from(original, interface | lists)
+    _, ours = check_output(before, original, [], original.globals.keys() - live)
+
+    uses = original.uses()
+    listed = {member for name in lists for member in uses[name]}
+    spared = reachable(interface | listed, llvm_liveness.comdat_edges(original))
+    for name in filter(lambda name: ours.globals[name].has_body, ours.names):
+        linkage, was = ours.globals[name].linkage, original.globals[name]
+        wanted = was.linkage if name in interface | listed or was.is_local else ["internal"]
+        require(linkage == wanted or (name in spared and linkage == was.linkage), f"{name} has the linkage {linkage}")
+    return live
 
 
-def check_output(before: bytes, original: str, after: bytes, args: list[str]) -> None:
+def compare_shader(before: bytes, original: Listing) -> Counts:
+    """The rules that `check_shader` follows may differ from the DirectX back end's only as the manual says."""
+    live = set(filter(is_named, check_shader(before, original)))
+    theirs = after_passes(before, "dxil-finalize-linkage,globaldce").names & original.names
+    extra = live - theirs - llvm_liveness.kept_besides(original, theirs & live)
+    require(not extra, f"upstream removes {sorted(extra)[:5]}")
+
+    def is_root_only_upstream(item: Global) -> bool:
+        is_unmarked = item.is_export and '"hlsl.export"' in original.text
+        return is_unmarked or (item.is_variable and not item.is_local) or bool({"weak", "weak_odr"} & set(item.linkage))
+
+    their_roots = {name for name in theirs - live if is_root_only_upstream(original.globals[name])}
+    missing = theirs - live - llvm_liveness.live_from(original, their_roots)
+    require(not missing, f"upstream keeps {sorted(missing)[:5]}")
+    return Counter({"shader comparisons": 1, "globals that only upstream's roots keep": len(theirs - live)})
+
+
+def check_output(before: bytes, original: Listing, args: list[str], gone: set[str]) -> tuple[bytes, Listing]:
+    """The trimmed module, once it and its compact and nameless forms are seen to be the original less `gone`."""
+    after = harness.trim(before, args)
     text.verify(after)
-    text.require_same_code(original, text.of_llvm(after))
+    ours = Listing(text.of_llvm(after))
+    require_same_code(original, ours, gone)
+
     compact = harness.trim(before, [*args, "--compact"])
     require(len(compact) <= len(after), "--compact made it larger")
-    require(canonical(compact) == canonical(after), f"{args}: --compact changed the module")
-    text.verify(harness.try_trim(before, [*args, "--strip", "names"])[0] or b"refused")
+    require(canonical(Listing(text.of_llvm(compact))) == canonical(ours), f"{args}: --compact changed the module")
+
+    nameless = harness.trim(before, [*args, "--strip", "names"])
+    text.verify(nameless)
+    stripped = Listing(text.of_llvm(nameless))
+    require_same_code(ours, stripped, renamed=True)
+    lost = {name for name in ours.names - stripped.names if not ours.globals[name].is_local}
+    require(not lost or "!dx.entryPoints" in ours.text, f"--strip names hid {sorted(lost)[:5]} from the linker")
+    return after, ours
+
+
+def exportable(listing: Listing) -> list[str]:
+    names = []
+    unfit = {"external", "extern_weak", "internal", "private", "linkonce", "linkonce_odr", "available_externally"}
+    everything = "\n".join(listing.names)
+    for name, item in listing.globals.items():
+        is_fit = not item.text.startswith("declare") and not set(item.linkage) & {*unfit, "appending"}
+        # A plain name would also pick the mangled names that it is short for.
+        is_short = any(start + name in everything for start in (str(len(name)), "?", "\x01"))
+        if is_fit and not is_short and re.fullmatch(r"[\w.$]+", name):
+            names.append(name)
+    return names
 
 
 def check_module(before: bytes, seed: str) -> Counts:
     try:
-        original = text.of_llvm(before)
+        listing = text.of_llvm(before)
         text.verify(before)
     except Failure:
-        return Counter({"inputs that LLVM itself rejects": 1})
-    if re.search(r"^\^0 = ", original, re.M) and not text.symbols(original):
-        return Counter({"ThinLTO indexes, which are no modules": 1})
+        raise Skip("LLVM rejects the input") from None
+    original = Listing(listing)
+    if re.search(r"^\^0 = ", listing, re.M) and not original.globals:
+        raise Skip("a ThinLTO index is no module")
     if "3.7, the oldest supported" in harness.try_trim(before, ["--compact"])[1]:
-        return Counter({"inputs from before LLVM 3.7": 1})
-    if re.search(r'triple = "dxil', original) and "!dx.entryPoints" not in original:
+        raise Skip("dxtrim refuses the input as older than LLVM 3.7")
+
+    if "dx.entryPoints" in original.named_metadata:
+        program = Program(original)
+        check_output(before, original, [], original.globals.keys() - program.survivors(program.offered))
+        return skipped("comparison: no upstream pass covers this shader")
+    if llvm_liveness.marks_exports_twice(original):
+        require("hlsl.export" in harness.try_trim(before, [])[1], "exports that are marked in two ways are not refused")
+        return Counter({"inputs refused, as they must be": 1})
+    if re.search(r'triple = "dxil', listing):
         return compare_shader(before, original)
-    if re.search(r'!dx\.entryPoints|"hlsl\.shader"|triple = "spirv.*vulkan', original):
-        check_output(before, original, harness.trim(before, []), [])
-        return Counter({"shaders that no upstream pass covers": 1})
+    if re.search(r'"hlsl\.shader"|triple = "spirv.*vulkan', listing):
+        check_shader(before, original)
+        return skipped("comparison: no upstream pass covers this shader")
 
     counts = compare_plain(before, original, [])
-    is_exportable = r"\b(declare|external|extern_weak|internal|private|linkonce|available_externally|appending)"
-    heads = text.symbols(original)
-    # A plain name would also pick the mangled names that it is short for.
-    names = [
-        name for name, head in heads.items() if re.fullmatch(r"[\w.$]+", name) and not re.search(is_exportable, head)
-    ]
-    everything = "\n".join(heads)
-    names = [name for name in names if not any(start + name in everything for start in (str(len(name)), "?", "\x01"))]
-    if names:
+    if names := exportable(original):
         rng = random.Random(seed)
         counts += compare_plain(before, original, rng.sample(names, rng.randint(1, min(len(names), 20))))
     return counts
@@ -122,15 +177,11 @@ def check(item: Path | int) -> Counts:
         return check_module(run(["llvm-as-22"], irgen.module(item).encode()), str(item))
     if item.suffix not in SOURCES:
         return check_module(item.read_bytes(), item.name)
-    counts: Counts = Counter()
-    for command in SOURCES[item.suffix]:
-        try:
-            module = run([*command, item])
-        except Failure:
-            counts["sources that do not build alone"] += 1
-        else:
-            counts += check_module(module, item.name)
-    return counts
+    try:
+        modules = [run([*command, item]) for command in SOURCES[item.suffix]]
+    except Failure:
+        raise Skip("the source does not build alone") from None
+    return sum((check_module(module, item.name) for module in modules), Counter())
 
 
 def main() -> None:
@@ -142,11 +193,8 @@ def main() -> None:
     args = parser.parse_args()
     files = [path for path in harness.files_under(args.paths) if path.suffix in (*SOURCES, ".bc", ".bc-g")]
     totals = harness.check_all(check, [*files[:: args.every], *range(args.seed, args.seed + args.random)])
-    if (
-        not totals["comparisons"] + totals["shader comparisons"]
-        or totals["bytes from dxtrim"] > totals["bytes from opt"]
-    ):
-        print("nothing was compared, or the output is larger than opt's in total")
+    if totals["bytes from dxtrim"] > totals["bytes from opt"]:
+        print("FAILED: the output is larger than opt's in total")
         totals["failed"] += 1
     harness.conclude(totals)
 
