@@ -101,7 +101,7 @@ fn unknown_content_is_refused_by_name_but_only_when_a_rewrite_is_needed() {
         (TYPES, record(99, &[]), "record 99 in the TYPES block"),
         (FUNCTION, record(99, &[]), "record 99 in the FUNCTION block"),
         (FUNCTION, record(15, &[7]), "record 15 (UNREACHABLE) in the FUNCTION block"),
-        (FUNCTION, record(24, &[1, 1, 0, 0]), "3.7"),
+        (FUNCTION, record(34, &[0, 0, 0]), "3.7"),
     ];
     for (block, node, named) in unknowns {
         let (kind, message) = refusal(&with_node(&with_dead, block, node.clone()));
@@ -142,9 +142,12 @@ fn a_few_bytes_cannot_claim_a_lot() {
     assert!(refusal(&huge_count).1.contains("claims more operands"));
 
     for element in [Op::Fixed(0), Op::Vbr(0), Op::Literal(1)] {
-        assert!(
-            refusal(&module(|writer| writer.define(&[Op::Literal(2), Op::Array, element]))).1.contains("ill-formed")
-        );
+        let uses_it = module(|writer| {
+            writer.define(&[Op::Literal(2), Op::Array, element]);
+            writer.fixed(4, 8);
+            writer.vbr(1 << 40, 6);
+        });
+        assert!(refusal(&uses_it).1.contains("ill-formed"));
     }
     assert_eq!(refusal(&module(|writer| writer.define(&[Op::Literal(2); 65]))).0, ErrorKind::TooLarge);
 

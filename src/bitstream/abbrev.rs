@@ -17,6 +17,8 @@ pub(crate) enum Tail {
     None,
     Array(Field),
     Blob,
+    /// The definition makes no sense. LLVM minds that only once a record uses it, and Zig defines such ones.
+    IllFormed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,11 +52,53 @@ pub(super) fn char6(value: u64) -> Option<u8> {
     *POSITIONS.get(usize::try_from(value).ok()?)?
 }
 
+/// One entry of a definition.
+#[derive(Clone, Copy)]
+pub(super) enum Encoding {
+    Field(Field),
+    Array,
+    Blob,
+}
+
 impl Abbrev {
+    /// The layout for a record of `numbers` operands and a blob that fits whatever their values.
+    pub fn with_blob(code: u32, numbers: usize) -> Self {
+        Self { code: Field::Literal(code.into()), fields: vec![Field::Vbr(6); numbers], tail: Tail::Blob }
+    }
+
+    pub(super) fn from_definition(entries: &[Encoding]) -> Self {
+        Self::well_formed(entries).unwrap_or(Self {
+            code: Field::Literal(0),
+            fields: Vec::new(),
+            tail: Tail::IllFormed,
+        })
+    }
+
+    fn well_formed(entries: &[Encoding]) -> Option<Self> {
+        let (scalars, tail) = match entries {
+            // Elements that take no bits would let a few bytes claim any number of them.
+            [.., Encoding::Array, Encoding::Field(Field::Literal(_) | Field::Fixed(0) | Field::Vbr(0))] => return None,
+            [scalars @ .., Encoding::Array, Encoding::Field(element)] => (scalars, Tail::Array(*element)),
+            [scalars @ .., Encoding::Blob] => (scalars, Tail::Blob),
+            scalars => (scalars, Tail::None),
+        };
+        let mut fields = scalars.iter().map(|entry| match *entry {
+            Encoding::Field(field) if field != Field::Vbr(1) => Some(field),
+            _ => None,
+        });
+        let code = fields.next()??;
+        (tail != Tail::Array(Field::Vbr(1))).then_some(Self { code, fields: fields.collect::<Option<_>>()?, tail })
+    }
+
+    /// Whether its fields hold any numbers, so that a record still fits once its operands have changed.
+    pub fn fits_any_values(&self) -> bool {
+        self.fields.iter().all(|field| matches!(field, Field::Vbr(2..)))
+    }
+
     /// How many entries the definition has: an array takes one for itself and one for its element.
     pub(super) fn entries(&self) -> usize {
         let tail = match self.tail {
-            Tail::None => 0,
+            Tail::None | Tail::IllFormed => 0,
             Tail::Blob => 1,
             Tail::Array(_) => 2,
         };

@@ -14,7 +14,7 @@ mod writer;
 pub(crate) use abbrev::{Abbrev, Field, Tail};
 pub(crate) use compact::{Kind, Rules, compact};
 pub(crate) use cursor::Cursor;
-pub(crate) use reader::{Block, BlockInfo, Entry, Reader, Scope};
+pub(crate) use reader::{Blobs, Block, BlockInfo, Entry, Reader, Scope};
 pub(crate) use stream::Stream;
 pub(crate) use writer::Writer;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::abbrev::{self, Abbrev, Field, Tail};
+use super::abbrev::{self, Abbrev, Encoding, Field, Tail};
 use super::{
     Bits, Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, FIRST_ABBREV, MIN_ID_WIDTH, Record, SET_BLOCK_ID,
     UNABBREVIATED,
@@ -49,15 +49,19 @@ impl Block {
     }
 }
 
-/// The abbreviations that BLOCKINFO gives to every block of each ID.
+/// The abbreviations that BLOCKINFO gives to every later block of each ID.
 #[derive(Default)]
-pub(crate) struct BlockInfo([Vec<Abbrev>; 32]);
+pub(crate) struct BlockInfo {
+    by_block: [Vec<Abbrev>; 32],
+    /// The byte from which they are in force. Zig writes BLOCKINFO after the module's own tables.
+    from: u32,
+}
 
 impl BlockInfo {
-    pub const EMPTY: &Self = &Self([const { Vec::new() }; 32]);
+    pub const EMPTY: &Self = &Self { by_block: [const { Vec::new() }; 32], from: 0 };
 
     pub fn read(bytes: &[u8], block: Block) -> Result<Self> {
-        let mut info = Self::default();
+        let mut info = Self { from: block.end, ..Self::default() };
         let mut reader = Reader::new(bytes, block, Self::EMPTY);
         let mut record = Record::default();
         let mut served = None;
@@ -69,7 +73,7 @@ impl BlockInfo {
                 (Entry::Abbrev, Some(id)) => {
                     // A higher ID is no block of LLVM's, so nothing will ever be read with its abbreviations.
                     let abbrev = reader.scope.defined.pop();
-                    if let Some(abbrevs) = usize::try_from(id).ok().and_then(|id| info.0.get_mut(id)) {
+                    if let Some(abbrevs) = usize::try_from(id).ok().and_then(|id| info.by_block.get_mut(id)) {
                         abbrevs.extend(abbrev);
                         limits::ABBREVIATIONS.check(abbrevs.len())?;
                     }
@@ -80,8 +84,9 @@ impl BlockInfo {
         Ok(info)
     }
 
-    pub fn of(&self, block_id: u32) -> &[Abbrev] {
-        self.0.get(block_id as usize).map_or(&[], Vec::as_slice)
+    /// The abbreviations that a block inherits.
+    pub fn of(&self, block: Block) -> &[Abbrev] {
+        self.by_block.get(block.id as usize).filter(|_| block.start >= self.from).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -89,6 +94,15 @@ impl BlockInfo {
 pub(crate) struct Scope {
     pub block: Block,
     defined: Vec<Abbrev>,
+    blobs: Blobs,
+}
+
+/// Which records keep their blob. In the others it is read as one more operand for each byte, as LLVM reads it.
+#[derive(Clone, Copy)]
+pub(crate) enum Blobs {
+    All,
+    OfCode(u32),
+    None,
 }
 
 impl Scope {
@@ -102,7 +116,7 @@ impl Scope {
     ) -> Result<usize> {
         let mut cursor = Cursor::new(bytes, position);
         let id = cursor.fixed(self.block.id_width) as u32;
-        self.decode(id, info.of(self.block.id), false, &mut cursor, record)?;
+        self.decode(id, info.of(self.block), false, &mut cursor, record)?;
         Ok(cursor.position() - position)
     }
 
@@ -139,7 +153,7 @@ impl Scope {
                 record.operands.push(read_field(cursor, field));
             }
             if abbrev.tail != Tail::None {
-                *cursor = self.read_tail(abbrev, packs_text, *cursor, record)?;
+                *cursor = self.read_tail(abbrev, code, packs_text, *cursor, record)?;
             }
             code
         };
@@ -155,13 +169,15 @@ impl Scope {
     fn read_tail<'a>(
         &self,
         abbrev: &Abbrev,
+        code: u64,
         packs_text: bool,
         mut cursor: Cursor<'a>,
         record: &mut Record<'a>,
     ) -> Result<Cursor<'a>> {
-        let Tail::Array(element) = abbrev.tail else {
-            record.blob = Some(self.read_blob(&mut cursor)?);
-            return Ok(cursor);
+        let element = match abbrev.tail {
+            Tail::Array(element) => element,
+            Tail::Blob => return self.read_blob(code, &mut cursor, record).map(|()| cursor),
+            _ => return Err(damaged(cursor.position(), "a record uses an ill-formed abbreviation")),
         };
         let (bytes, start) = (cursor.bytes(), cursor.position());
         let count = self.read_count(&mut cursor, 1)?;
@@ -195,13 +211,23 @@ impl Scope {
         limits::OPERANDS.check(self.read_length(cursor, least_bits)?)
     }
 
-    fn read_blob<'a>(&self, cursor: &mut Cursor<'a>) -> Result<&'a [u8]> {
+    fn read_blob<'a>(&self, code: u64, cursor: &mut Cursor<'a>, record: &mut Record<'a>) -> Result<()> {
         let length = self.read_length(cursor, 8)? as usize;
         cursor.align();
         let start = cursor.position() / 8;
         cursor.seek((start + length) * 8);
         cursor.align();
-        cursor.bytes().get(start..start + length).ok_or_else(|| damaged(start * 8, "a blob is cut short"))
+        let blob =
+            cursor.bytes().get(start..start + length).ok_or_else(|| damaged(start * 8, "a blob is cut short"))?;
+        match self.blobs {
+            Blobs::All => record.blob = Some(blob),
+            Blobs::OfCode(kept) if code == u64::from(kept) => record.blob = Some(blob),
+            _ => {
+                limits::OPERANDS.check(length)?;
+                record.operands.extend(blob.iter().map(|&byte| u64::from(byte)));
+            }
+        }
+        Ok(())
     }
 
     /// Reads a count of things that take at least `least_bits` each, and believes it only if they can fit.
@@ -244,14 +270,19 @@ pub(crate) struct Reader<'a, 'i> {
 impl<'a, 'i> Reader<'a, 'i> {
     pub fn new(bytes: &'a [u8], block: Block, info: &'i BlockInfo) -> Self {
         let start = block.start as usize * 8;
-        let scope = Scope { block, defined: Vec::new() };
+        let scope = Scope { block, defined: Vec::new(), blobs: Blobs::All };
         Self {
             cursor: Cursor::new(bytes, start),
             scope,
-            inherited: info.of(block.id),
+            inherited: info.of(block),
             entry_start: start,
             packs_text: false,
         }
+    }
+
+    pub fn keeping(mut self, blobs: Blobs) -> Self {
+        self.scope.blobs = blobs;
+        self
     }
 
     /// The next entry, or `None` at the end of the block.
@@ -340,40 +371,23 @@ fn read_field(cursor: &mut Cursor, field: Field) -> u64 {
 }
 
 fn read_abbrev(cursor: &mut Cursor, entries: usize) -> Option<Abbrev> {
-    let scalar = |cursor: &mut Cursor| read_encoding(cursor)?.ok();
-    let after_code = entries.checked_sub(1)?;
-    let mut abbrev = Abbrev { code: scalar(cursor)?, fields: Vec::with_capacity(after_code), tail: Tail::None };
-    for left in (1..=after_code).rev() {
-        abbrev.tail = match (read_encoding(cursor)?, left) {
-            (Ok(field), _) => {
-                abbrev.fields.push(field);
-                continue;
-            }
-            (Err(abbrev::BLOB), 1) => Tail::Blob,
-            (Err(abbrev::ARRAY), 2) => match scalar(cursor)? {
-                // Elements that take no bits would let a few bytes claim any number of them.
-                Field::Literal(_) | Field::Fixed(0) | Field::Vbr(0) => return None,
-                element => Tail::Array(element),
-            },
-            _ => return None,
-        };
-        break;
-    }
-    Some(abbrev)
+    let entries: Vec<Encoding> = (0..entries).map(|_| read_encoding(cursor)).collect::<Option<_>>()?;
+    (!entries.is_empty()).then(|| Abbrev::from_definition(&entries))
 }
 
-/// One entry of a definition: a field, or else the number of another encoding.
-fn read_encoding(cursor: &mut Cursor) -> Option<Result<Field, u64>> {
+fn read_encoding(cursor: &mut Cursor) -> Option<Encoding> {
     if cursor.fixed(1) == 1 {
-        return Some(Ok(Field::Literal(cursor.vbr(8))));
+        return Some(Encoding::Field(Field::Literal(cursor.vbr(8))));
     }
     let encoding = cursor.fixed(3);
     let mut width = || u8::try_from(cursor.vbr(5)).ok().filter(|&width| width <= 32);
     Some(match encoding {
-        abbrev::FIXED => Ok(Field::Fixed(width()?)),
-        abbrev::VBR => Ok(Field::Vbr(width().filter(|&width| width != 1)?)),
-        abbrev::CHAR => Ok(Field::Char6),
-        other => Err(other),
+        abbrev::FIXED => Encoding::Field(Field::Fixed(width()?)),
+        abbrev::VBR => Encoding::Field(Field::Vbr(width()?)),
+        abbrev::CHAR => Encoding::Field(Field::Char6),
+        abbrev::ARRAY => Encoding::Array,
+        abbrev::BLOB => Encoding::Blob,
+        _ => return None,
     })
 }
 

@@ -37,7 +37,9 @@ fn reading_and_writing_back_is_bit_identical() {
             let all_blocks = |out: &mut Writer| {
                 stream.blocks.iter().try_for_each(|&block| rewrite(stream.bytes, block, BlockInfo::EMPTY, out))
             };
-            assert!(stream.rewrite(0, all_blocks).unwrap() == bitcode, "{} changed", path.display());
+            // An ill-formed abbreviation comes back as a stand-in.
+            let has_ill_formed = path.ends_with("zig-writer/input.bc");
+            assert_eq!(stream.rewrite(0, all_blocks).unwrap() != bitcode, has_ill_formed, "{}", path.display());
             checked += 1;
         }
     }

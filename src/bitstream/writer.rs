@@ -62,6 +62,13 @@ impl Writer {
         });
     }
 
+    /// Enters a block without the abbreviations that the input gave it: there is only `abbrev`, which comes after the
+    /// `inherited` ones.
+    pub fn enter_with_one_abbrev(&mut self, id: u32, inherited: usize, abbrev: &Abbrev) {
+        self.enter(id, (inherited as u32 + FIRST_ABBREV).ilog2() + 1);
+        self.define(abbrev);
+    }
+
     pub fn exit(&mut self) {
         let id_width = self.id_width;
         self.write(1, |pen| {
@@ -110,7 +117,8 @@ impl Writer {
             pen.vbr(abbrev.entries() as u64, 5);
             [abbrev.code].iter().chain(&abbrev.fields).for_each(|&field| pen.definition(field));
             match abbrev.tail {
-                Tail::None => {}
+                // Nothing uses an ill-formed one, so any definition can hold its place.
+                Tail::None | Tail::IllFormed => {}
                 Tail::Blob => pen.fixed(abbrev::BLOB << 1, 4),
                 Tail::Array(element) => {
                     pen.fixed(abbrev::ARRAY << 1, 4);
@@ -122,7 +130,9 @@ impl Writer {
 
     /// Writes `record` with the abbreviation at the given index if it fits, and unabbreviated if not.
     ///
-    /// A blob or a packed array has no unabbreviated form: the caller gives it an abbreviation that fits.
+    /// # Panics
+    ///
+    /// If a record with a blob or a packed array does not fit. Those have no unabbreviated form.
     #[inline(always)]
     pub fn record(&mut self, record: &Record, abbrev: Option<(u32, &Abbrev)>) {
         self.records += 1;
@@ -142,11 +152,16 @@ impl Writer {
                     fits
                 },
             );
-            if fits && if abbrev.tail == Tail::None { rest.is_empty() } else { self.tail(abbrev.tail, rest, record) } {
+            let is_plain = record.blob.is_none() && record.packed_array.is_none();
+            let tail_fits = match abbrev.tail {
+                Tail::None => rest.is_empty() && is_plain,
+                tail => fits && self.tail(tail, rest, record),
+            };
+            if fits && tail_fits {
                 return;
             }
         }
-        debug_assert!(record.blob.is_none() && record.packed_array.is_none());
+        assert!(record.blob.is_none() && record.packed_array.is_none(), "the record needs an abbreviation that fits");
         self.end = before;
         self.write(
             3,

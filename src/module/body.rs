@@ -1,9 +1,8 @@
 //! Goes through a function body, keeping count of its values so that the schema can be applied to it.
 
 use super::codes::{block, constant, metadata};
-use super::scan::metadata_strings;
 use super::schema::{self, Effect, Fault, Visitor};
-use super::{Module, Space, ValueId};
+use super::{Module, Space, ValueId, encoding, strings};
 use crate::bitstream::{Abbrev, Block, Entry, Reader, Record};
 use crate::error::Result;
 
@@ -42,7 +41,7 @@ impl<'a> Module<'a> {
     ) -> Result<()> {
         let Some(body) = self.global(function).body else { return Ok(()) };
         let mut next_value = self.first_local_constant(function);
-        let mut reader = Reader::new(self.stream.bytes, body, &self.info);
+        let mut reader = encoding::reader(self.stream.bytes, body, &self.info);
         loop {
             visitor.before_entry(&mut reader, &mut next_value);
             let Some(entry) = reader.next(record)? else { return Ok(()) };
@@ -78,7 +77,7 @@ impl<'a> Module<'a> {
 
     /// Returns how many values the block defines.
     fn visit_inner_block(&self, block: Block, record: &mut Record<'a>, visitor: &mut impl BodyVisitor) -> Result<u32> {
-        let mut reader = Reader::new(self.stream.bytes, block, &self.info);
+        let mut reader = encoding::reader(self.stream.bytes, block, &self.info);
         reader.packs_text = block.id == block::VALUE_NAMES;
         let mut values = 0;
         while let Some(entry) = reader.next(record)? {
@@ -104,8 +103,7 @@ impl<'a> Module<'a> {
 #[inline]
 fn metadata_ids(block_id: u32, record: &Record) -> Result<usize, Fault> {
     match (block_id, record.code) {
-        (block::METADATA, metadata::STRINGS) => Ok(metadata_strings(record)?.len()),
-        _ if record.blob.is_some() => Err(Fault::UnknownOperands),
+        (block::METADATA, metadata::STRINGS) => Ok(strings::read(record)?.len()),
         (block::METADATA, code) if schema::metadata::is_node(code) => Ok(1),
         (block::ATTACHMENTS, metadata::ATTACHMENT) => Ok(0),
         (block::METADATA | block::ATTACHMENTS, _) => Err(Fault::UnknownCode),

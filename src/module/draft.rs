@@ -133,14 +133,16 @@ impl<'m> Draft<'m> {
 
     /// Gives a variable another type and initializer.
     pub fn reinitialize(&mut self, variable: ValueId, value_type: TypeId, initializer: ValueId) {
+        let address_space = u64::from(self.module.global(variable).address_space);
         if !self.module.context.has_strtab {
             // Writers list the type of a global's address, and some readers may look for it.
-            self.add_type(types::POINTER, vec![value_type.0.into(), self.module.global(variable).address_space.into()]);
+            self.add_type(types::POINTER, vec![value_type.0.into(), address_space]);
         }
         let mut record = self.module.record(variable).unwrap_or_default();
         for (slot, operand) in self.slots(&mut record) {
             match slot {
                 Slot::Type => *operand = value_type.0.into(),
+                Slot::VariableFlags => *operand = *operand & 1 | globals::EXPLICIT_TYPE | address_space << 2,
                 INITIALIZER => *operand = u64::from(initializer.0) + 1,
                 _ => {}
             }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::codes::module as code;
-use super::schema::globals::{self, ATTRIBUTES, COMDAT_ID, INITIALIZER, Slot};
+use super::schema::globals::{self, ATTRIBUTES, COMDAT_ID, EXPLICIT_TYPE, INITIALIZER, Slot};
 use super::schema::{Context, Fault};
 use super::{TypeId, ValueId};
 use crate::bitstream::{Block, Record};
@@ -31,6 +31,7 @@ pub(crate) enum Linkage {
 
 impl Linkage {
     pub(super) const INTERNAL_CODE: u64 = 3;
+    const OLD_DLL_EXPORT_CODE: u64 = 6;
 
     fn decode(code: u64) -> Self {
         match code {
@@ -63,6 +64,8 @@ pub(crate) struct Global {
     pub is_externally_initialized: bool,
     /// The type of what the global points to; for an alias of LLVM 3.7, the pointer's.
     pub value_type: TypeId,
+    /// Whether a pointer in the record's type is the global's own address. The scan then looks behind it.
+    pub(super) may_state_pointer_type: bool,
     pub address_space: u32,
     /// A variable's initializer, an alias's aliasee or an ifunc's resolver.
     pub target: Option<ValueId>,
@@ -90,6 +93,7 @@ impl Global {
             is_dll_export: false,
             is_externally_initialized: false,
             value_type: TypeId(0),
+            may_state_pointer_type: record.code == code::FUNCTION,
             address_space: 0,
             target: None,
             comdat: None,
@@ -107,11 +111,14 @@ impl Global {
         for (&slot, &operand) in layout.iter().zip(operands) {
             match slot {
                 Slot::Type => global.value_type = TypeId::from_operand(operand),
-                Slot::VariableFlags if operand & 2 == 0 => return Err(Fault::TooOld),
+                Slot::VariableFlags if operand & EXPLICIT_TYPE == 0 => global.may_state_pointer_type = true,
                 Slot::VariableFlags => global.address_space = narrow(operand >> 2)?,
                 Slot::AddressSpace => global.address_space = narrow(operand)?,
                 Slot::IsDeclaration => global.is_definition = operand == 0,
-                Slot::Linkage => global.linkage = Linkage::decode(operand),
+                Slot::Linkage => {
+                    global.linkage = Linkage::decode(operand);
+                    global.is_dll_export = operand == Linkage::OLD_DLL_EXPORT_CODE;
+                }
                 Slot::Visibility => global.is_hidden = operand == 1 && !global.linkage.is_local(),
                 Slot::DllStorage => global.is_dll_export = operand == 2 && !global.linkage.is_local(),
                 Slot::ExternallyInitialized => global.is_externally_initialized = operand != 0,

@@ -197,8 +197,9 @@ impl<'a> Module<'a> {
                 block::FUNCTION,
                 Record { code: instruction::CAST | instruction::LOAD | instruction::PHI, .. },
             ) => {
-                found.extend(last_type);
+                found.extend(last_type.take());
             }
+            Seen::Record(..) => last_type = None,
             _ => {}
         })?;
         Ok(found)

@@ -14,6 +14,7 @@ mod layout;
 mod plan;
 mod scan;
 pub(crate) mod schema;
+mod strings;
 mod uses;
 mod write;
 
@@ -47,6 +48,8 @@ pub(crate) struct Module<'a> {
     /// What the identification block says. LLVM 3.7 writes none.
     producer: Option<String>,
     info: BlockInfo,
+    /// Whether a STRINGS record has an abbreviation that fewer strings might not fit.
+    has_rigid_strings: bool,
     /// The module block, then each block in it that holds items.
     scopes: Vec<Scope>,
     places: PerSpace<Vec<Place>>,

@@ -29,9 +29,9 @@ pub(super) struct Numbering {
 
 impl Numbering {
     /// `order` lists the old IDs of the survivors. A body's own IDs start at `first_local`.
-    fn new(len: usize, first_local: usize, order: impl Iterator<Item = u32>) -> Self {
+    fn new(len: usize, first_local: usize, first_new: u32, order: impl Iterator<Item = u32>) -> Self {
         let mut deltas: Vec<u32> = (0..len as u32).map(|old| GONE - old).collect();
-        let mut count = 0u32;
+        let mut count = first_new;
         for old in order {
             deltas[old as usize] = count.wrapping_sub(old);
             count += 1;
@@ -76,14 +76,16 @@ impl<'m> Plan<'m> {
                 kept.contains(Item { space, index }) || space == Space::Value && index as usize >= first_stand_in
             };
             if space != Space::Metadata {
-                return Numbering::new(len, first_local, (0..len as u32).filter(is_kept));
+                // Groups state their own IDs. LLVM takes any, but counts from one, and so do other readers.
+                let first_new = (space == Space::AttributeGroup).into();
+                return Numbering::new(len, first_local, first_new, (0..len as u32).filter(is_kept));
             }
             let mut waiting = insertions.as_slice();
             let with_insertions = (0..first_local as u32).flat_map(|old| {
                 let here = waiting.split_off(..waiting.iter().take_while(|(anchor, _)| anchor.0 == old).count());
                 here.unwrap_or_default().iter().map(|(_, added)| added.0).chain([old])
             });
-            Numbering::new(len, first_local, with_insertions.filter(is_kept))
+            Numbering::new(len, first_local, 0, with_insertions.filter(is_kept))
         });
         Ok(Self { draft, numbers, stand_ins, dangling, insertions })
     }
@@ -132,7 +134,8 @@ fn keep_implied_types(draft: &Draft, kept: &mut ItemSet) {
         let mut parts_are_kept = true;
         let is_implied = match draft.code(id.into()) {
             _ if kept.contains(id) => continue,
-            Some(types::ARRAY | types::FUNCTION | types::NAMED_STRUCT | types::OPAQUE | types::TARGET) => false,
+            Some(types::FUNCTION | types::FUNCTION_OLD) => false,
+            Some(types::ARRAY | types::NAMED_STRUCT | types::OPAQUE | types::TARGET) => false,
             _ => {
                 let see = |part: Reference| parts_are_kept &= kept.contains(part.item());
                 draft.references(id.into(), &mut Default::default(), see).is_ok()

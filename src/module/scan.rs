@@ -1,13 +1,12 @@
 //! Builds a [`Module`]: one pass over the module-level records that steps over function bodies.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use super::codes::{self, SOLE_RECORD, attribute, block, constant, metadata, module, types, value_name};
 use super::schema::types::Signature;
 use super::schema::{self, Fault, Watcher};
-use super::{Global, Module, Place, Space, TypeId, ValueId};
-use crate::bitstream::{BLOCKINFO, Block, BlockInfo, Cursor, Entry, Reader, Record, Stream};
+use super::{Global, Module, Place, Space, TypeId, ValueId, encoding, strings};
+use crate::bitstream::{BLOCKINFO, Block, BlockInfo, Entry, Reader, Record, Stream};
 use crate::error::{Error, Result};
 use crate::{limits, text};
 
@@ -24,6 +23,7 @@ impl<'a> Module<'a> {
             doubt: None,
             effort: limits::Effort::new(bitcode.len() * 8),
             producer: None,
+            has_rigid_strings: false,
             info: BlockInfo::default(),
             scopes: Vec::new(),
             places: Default::default(),
@@ -36,7 +36,8 @@ impl<'a> Module<'a> {
             metadata_names: Vec::new(),
             attachments: Vec::new(),
         };
-        let mut scan = Scan { module, bodies: Vec::new(), constant_type: None, pending_name: None, items: 0 };
+        let mut scan =
+            Scan { module, bodies: Vec::new(), constant_type: None, int32: None, pending_name: None, items: 0 };
         match scan.file() {
             Ok(()) => Ok(scan.module),
             // What follows unknown content may only look damaged.
@@ -49,6 +50,7 @@ struct Scan<'a> {
     module: Module<'a>,
     bodies: Vec<Block>,
     constant_type: Option<TypeId>,
+    int32: Option<TypeId>,
     /// A struct's or a named node's name, which has a record to itself just before.
     pending_name: Option<Place>,
     items: usize,
@@ -81,7 +83,7 @@ impl<'a> Scan<'a> {
     fn module_block(&mut self, block: Block) -> Result<()> {
         let bytes = self.module.stream.bytes;
         let mut info = None;
-        let mut reader = Reader::new(bytes, block, BlockInfo::EMPTY);
+        let mut reader = encoding::reader(bytes, block, BlockInfo::EMPTY);
         let mut record = Record::default();
         let mut version = 0;
         // The module's own scope is first, but is complete only at the end.
@@ -113,13 +115,8 @@ impl<'a> Scan<'a> {
 
     fn inner_block(&mut self, block: Block, info: &mut Option<BlockInfo>) -> Result<()> {
         match block.id {
-            BLOCKINFO if info.is_none() => {
-                let read = BlockInfo::read(self.module.stream.bytes, block)?;
-                // Records are read again later, with all of BLOCKINFO in force.
-                if self.module.blocks.iter().any(|earlier| !read.of(earlier.id).is_empty()) || !self.bodies.is_empty() {
-                    return Err(self.module.unknown_block(block));
-                }
-                *info = Some(read);
+            BLOCKINFO if info.is_none() && self.bodies.is_empty() => {
+                *info = Some(BlockInfo::read(self.module.stream.bytes, block)?);
             }
             block::TYPES if self.module.count(Space::Type) > 0 => self.doubt_block(block),
             block::TYPES
@@ -143,7 +140,7 @@ impl<'a> Scan<'a> {
     }
 
     fn table(&mut self, block: Block, info: &BlockInfo) -> Result<()> {
-        let mut reader = Reader::new(self.module.stream.bytes, block, info);
+        let mut reader = encoding::reader(self.module.stream.bytes, block, info);
         let mut record = Record::default();
         let scope = self.module.scopes.len() as u16;
         // The names in this block are read back before it ends.
@@ -156,6 +153,10 @@ impl<'a> Scan<'a> {
                 Entry::Record => {
                     match (block.id, record.code) {
                         (block::METADATA, metadata::NAME) => name = record.text(0).collect(),
+                        (block::METADATA, metadata::STRINGS) => {
+                            let abbrev = reader.abbrev_of(&record);
+                            self.module.has_rigid_strings |= abbrev.is_none_or(|(_, abbrev)| !abbrev.fits_any_values());
+                        }
                         (block::METADATA, metadata::NAMED_NODE) => {
                             self.module.metadata_names.push(std::mem::take(&mut name));
                         }
@@ -192,10 +193,6 @@ impl<'a> Scan<'a> {
         limits::GLOBALS.check(self.module.globals.len())?;
         match noted {
             Ok(()) => Ok(()),
-            // Without this global, every value after it would have the wrong ID.
-            Err(fault @ Fault::TooOld) if block_id == block::MODULE => {
-                Err(self.module.fault(fault, block_id, record.code, bit))
-            }
             Err(fault) => {
                 let error = self.module.fault(fault, block_id, record.code, bit);
                 Module::tolerate::<()>(Err(error), &mut self.module.doubt).map(drop)
@@ -210,11 +207,7 @@ impl<'a> Scan<'a> {
                     return Err(Fault::UnknownCode);
                 }
                 let global = Global::read(record, &self.module.context)?;
-                match self.module.code(global.value_type).ok_or(Fault::BadReference)? {
-                    types::POINTER if global.is_function() => return Err(Fault::TooOld),
-                    code if global.is_function() && code != types::FUNCTION => return Err(Fault::BadReference),
-                    _ => self.module.globals.push(global),
-                }
+                self.module.globals.push(global);
                 return self.add(Space::Value, place);
             }
             module::COMDAT => self.add(Space::Comdat, place)?,
@@ -239,9 +232,14 @@ impl<'a> Scan<'a> {
                 }
                 let code_of = |operand: u64| self.module.code(TypeId::from_operand(operand));
                 let signature = match code {
-                    types::FUNCTION => Some(Signature::read(&record.operands, code_of).ok_or(Fault::Truncated)?),
+                    types::FUNCTION | types::FUNCTION_OLD => {
+                        Some(Signature::read(record, code_of).ok_or(Fault::Truncated)?)
+                    }
                     _ => None,
                 };
+                if code == types::INTEGER && record.operand(0) == 32 {
+                    self.int32 = Some(id);
+                }
                 self.module.context.signatures.push(signature);
                 self.add(Space::Type, place)?;
             }
@@ -256,8 +254,8 @@ impl<'a> Scan<'a> {
             self.constant_type = Some(id);
             return self.module.code(id).map(drop).ok_or(Fault::BadReference);
         }
-        // A block starts at i32, but LLVM says so anyway.
-        let id = self.constant_type.ok_or(Fault::UnknownOperands);
+        // A block starts at i32, which a module that never says so need not even list.
+        let id = self.constant_type.or(self.int32).ok_or(Fault::UnknownOperands);
         self.module.constant_types.push(id.unwrap_or(TypeId(0)));
         self.module.first_operands.push(record.operand(0));
         self.add(Space::Value, place)?;
@@ -275,12 +273,12 @@ impl<'a> Scan<'a> {
                 self.module.metadata_values.push(ValueId::from_operand(record.operands[1]));
                 self.add(Space::Metadata, place)?;
             }
-            code if schema::metadata::is_node(code) && record.blob.is_none() => self.add(Space::Metadata, place)?,
+            code if schema::metadata::is_node(code) => self.add(Space::Metadata, place)?,
             metadata::STRINGS => {
                 let bytes = self.module.stream.bytes;
                 let blob = record.blob.ok_or(Fault::Truncated)?;
                 let offset = blob.as_ptr().addr() - bytes.as_ptr().addr();
-                for string in metadata_strings(record)? {
+                for string in strings::read(record)? {
                     let (start, end) = ((offset + string.start) as u32, (offset + string.end) as u32);
                     self.add(Space::Metadata, Place::Text { start, end })?;
                 }
@@ -312,10 +310,9 @@ impl<'a> Scan<'a> {
         match (block_id, record.code) {
             (block::VALUE_NAMES, value_name::VALUE) => self.name_global(record, 1)?,
             (block::VALUE_NAMES, value_name::FUNCTION) => self.name_global(record, 2)?,
-            (block::ATTRIBUTE_LISTS, attribute::LIST) => self.add(Space::AttributeList, place)?,
-            (block::ATTRIBUTE_LISTS, attribute::LIST_OLD) => return Err(Fault::TooOld),
+            (block::ATTRIBUTE_LISTS, attribute::LIST | attribute::LIST_OLD) => self.add(Space::AttributeList, place)?,
             (block::ATTRIBUTE_GROUPS, attribute::GROUP) => {
-                self.add_at(Space::AttributeGroup, record.operand(0).checked_sub(1), place)?;
+                self.add_at(Space::AttributeGroup, record.operands.first().copied(), place)?;
             }
             (block::BUNDLE_TAGS, SOLE_RECORD) => self.add(Space::BundleTag, place)?,
             (block::STRTAB, SOLE_RECORD) => self.module.names = Cow::Borrowed(record.blob.ok_or(Fault::Truncated)?),
@@ -370,7 +367,31 @@ impl<'a> Scan<'a> {
         self.module.doubt.get_or_insert(error);
     }
 
+    /// Older writers give a global the type of its address, where later ones give that of its value.
+    fn resolve_value_types(&mut self) -> Result<()> {
+        let module = &mut self.module;
+        for index in 0..module.globals.len() {
+            let global = &module.globals[index];
+            let is_pointer = module.code(global.value_type) == Some(types::POINTER);
+            if is_pointer && global.may_state_pointer_type {
+                let pointer = module.record(global.value_type).unwrap_or_default();
+                let global = &mut module.globals[index];
+                global.value_type = TypeId::from_operand(pointer.operand(0));
+                global.address_space = pointer.operand(1) as u32;
+            }
+            let global = &module.globals[index];
+            let signature = module.context.signatures.get(global.value_type.index());
+            if signature.is_none_or(|signature| global.is_function() && signature.is_none()) {
+                return Err(Error::malformed("damaged bitcode: a global has a type that it cannot have"));
+            }
+        }
+        let function_type = |global: &Global| global.is_function().then_some(global.value_type);
+        module.context.function_types = module.globals.iter().map(function_type).collect();
+        Ok(())
+    }
+
     fn finish(&mut self) -> Result<()> {
+        self.resolve_value_types()?;
         let module = &mut self.module;
         let damaged = |what: &str| Err(Error::malformed(format!("damaged bitcode: {what}")));
         let defined = |global: &&mut Global| global.is_function() && global.is_definition;
@@ -400,24 +421,4 @@ impl<'a> Scan<'a> {
         module.attachments.sort_by_key(|&(global, _)| global);
         Ok(())
     }
-}
-
-/// Where in its blob each string of a STRINGS record is. The blob holds their lengths, then their text.
-pub(super) fn metadata_strings(record: &Record) -> Result<Vec<Range<usize>>, Fault> {
-    let (&[count, text_start], Some(blob)) = (record.operands.as_slice(), record.blob) else {
-        return Err(Fault::Truncated);
-    };
-    let lengths = usize::try_from(text_start).ok().and_then(|end| blob.get(..end)).ok_or(Fault::Truncated)?;
-    if count == 0 || count > lengths.len() as u64 * 8 / 6 || limits::ITEMS.check(count).is_err() {
-        return Err(Fault::Truncated);
-    }
-    let mut cursor = Cursor::new(lengths, 0);
-    let mut end = lengths.len();
-    let next = |_| {
-        let start = end;
-        let length = usize::try_from(cursor.vbr6()).ok().filter(|&length| length <= blob.len() - start);
-        end += length.ok_or(Fault::Truncated)?;
-        Ok(start..end)
-    };
-    (0..count).map(next).collect()
 }

@@ -6,7 +6,7 @@ use super::body::BodyVisitor;
 use super::codes::block;
 use super::schema::{Fault, Visitor};
 use super::{Module, PerSpace, Reference, Role, Space, ValueId};
-use crate::bitstream::{Abbrev, Block, Reader, Record};
+use crate::bitstream::{Abbrev, Block, Reader, Record, Tail};
 use crate::error::{Error, Result};
 use crate::threads::Threads;
 
@@ -61,7 +61,8 @@ impl<'m> Bodies<'m> {
             let (mut record, mut doubt) = (Record::default(), None);
             let mut found = Vec::with_capacity(run.len());
             for &function in run {
-                collector.start(module.body_size(function));
+                let body = module.global(function).body.expect("only definitions are wanted");
+                collector.start(body, module.info.of(body));
                 Module::tolerate(module.visit_body(function, &mut record, &mut collector), &mut doubt)?;
                 found.push((function, collector.finish()));
             }
@@ -162,11 +163,19 @@ impl Collector {
         (reference.index as usize).checked_sub(first_local).filter(|_| reference.space == Space::Metadata)
     }
 
-    fn start(&mut self, body_size: usize) {
+    fn start(&mut self, body: Block, inherited: &[Abbrev]) {
         // A body's stops take at most twice its own size.
-        self.most_stops = 2 * body_size / size_of::<Stop>();
+        self.most_stops = 2 * body.size() / size_of::<Stop>();
         self.stops.resize(self.stops.len().max(self.most_stops + 1), Stop::default());
         (self.stop_count, self.spaces) = (0, 0);
+        inherited.iter().for_each(|abbrev| self.beware_of(abbrev));
+    }
+
+    /// A blob is aligned, so its bits mean nothing elsewhere. A body that may have one gets no stops.
+    fn beware_of(&mut self, abbrev: &Abbrev) {
+        if abbrev.tail == Tail::Blob {
+            self.most_stops = 0;
+        }
     }
 
     /// Keeps the entry just read if it is a stop. That is too hard to predict for a branch.
@@ -248,8 +257,11 @@ impl BodyVisitor for Collector {
         block.id != block::VALUE_NAMES
     }
 
-    fn define(&mut self, _: &Abbrev) {
+    fn define(&mut self, abbrev: &Abbrev) {
         self.spaces = Stop::ALWAYS;
+        if !self.local.is_being_read {
+            self.beware_of(abbrev);
+        }
     }
 
     fn exit(&mut self) {

@@ -197,6 +197,13 @@ impl Writer {
         self.fixed(0, (self.bit.next_multiple_of(32) - self.bit) as u64);
     }
 
+    pub fn blob(&mut self, bytes: &[u8]) {
+        self.vbr(bytes.len() as u64, 6);
+        self.align();
+        bytes.iter().for_each(|&byte| self.fixed(byte.into(), 8));
+        self.align();
+    }
+
     /// Writes a block whose abbreviation IDs are 8 bits wide.
     pub fn block(&mut self, id: u64, outer_width: u64, contents: impl FnOnce(&mut Self)) {
         self.fixed(1, outer_width);
@@ -247,10 +254,8 @@ impl Writer {
                     self.define(&[vec![Op::Literal(*code)], vec![Op::Vbr(6); operands.len()], vec![Op::Blob]].concat());
                     self.fixed(next_abbrev, width);
                     next_abbrev += 1;
-                    operands.iter().chain([&(blob.len() as u64)]).for_each(|&value| self.vbr(value, 6));
-                    self.align();
-                    blob.iter().for_each(|&byte| self.fixed(byte.into(), 8));
-                    self.align();
+                    operands.iter().for_each(|&value| self.vbr(value, 6));
+                    self.blob(blob);
                 }
             }
         }

@@ -4,6 +4,7 @@
 
 pub mod bits;
 pub mod container;
+pub mod scramble;
 pub mod targets;
 
 use std::fs;

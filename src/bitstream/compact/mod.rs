@@ -20,7 +20,9 @@ use std::collections::BTreeMap;
 use self::choose::Chooser;
 use self::fit::Fit;
 use self::sample::Sample;
-use super::{Abbrev, BLOCKINFO, Block, BlockInfo, Entry, MIN_ID_WIDTH, Reader, Record, SET_BLOCK_ID, Stream, Writer};
+use super::{
+    Abbrev, BLOCKINFO, Blobs, Block, BlockInfo, Entry, MIN_ID_WIDTH, Reader, Record, SET_BLOCK_ID, Stream, Writer,
+};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::threads::Threads;
@@ -41,6 +43,8 @@ pub(crate) struct Rules {
     pub kind_of: fn(u32, u32) -> Kind,
     /// A block that may have blobs, and the abbreviation for them.
     pub blobs: Option<(u32, Abbrev)>,
+    /// Which records of a block keep their blob.
+    pub blobs_in: fn(u32) -> Blobs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -158,7 +162,7 @@ impl<'e> Encoder<'e> {
     }
 
     fn reader(&self, block: Block) -> Reader<'e, '_> {
-        Reader::new(self.bytes, block, if block.id == self.rules.module_block { BlockInfo::EMPTY } else { &self.info })
+        Reader::new(self.bytes, block, &self.info).keeping((self.rules.blobs_in)(block.id))
     }
 
     /// Enters a block with abbreviations fitted to it alone, on top of those that it inherits.

@@ -8,7 +8,7 @@ use crate::module::codes::attribute::{GROUP, LIST, LIST_OLD};
 const FUNCTION_SLOT: u64 = 0xffff_ffff;
 
 pub(super) fn walk(code: u32, operands: &mut Operands<impl Visitor>) -> Walked {
-    let group_id = |operands: &mut Operands<_>| operands.optional_id(Space::AttributeGroup, Role::Use);
+    let group_id = |operands: &mut Operands<_>| operands.id(Space::AttributeGroup, Role::Use);
     match code {
         LIST => operands.rest(group_id),
         GROUP => {
@@ -16,7 +16,8 @@ pub(super) fn walk(code: u32, operands: &mut Operands<impl Visitor>) -> Walked {
             operands.skip(1)?;
             operands.rest(|operands| attribute(operands).map(drop))
         }
-        LIST_OLD => Err(Fault::TooOld),
+        // This spells its attributes out as bits, in place of naming groups.
+        LIST_OLD => Ok(()),
         _ => Err(Fault::UnknownCode),
     }
 }

@@ -24,8 +24,9 @@ pub(super) fn walk(code: u32, operands: &mut Operands<impl Visitor>) -> Walked {
         CAST => ("-tv", 0),
         SELECT | SHUFFLE => ("vvv", 0),
         WIDENING_SHUFFLE => ("tvvv", 0),
-        EXTRACT_ELEMENT if operands.left() == 3 => return Err(Fault::TooOld),
-        INSERT_ELEMENT if operands.left() == 3 => return Err(Fault::TooOld),
+        // The index was once always an i32.
+        EXTRACT_ELEMENT if operands.left() == 3 => ("tvv", 0),
+        INSERT_ELEMENT if operands.left() == 3 => ("vvv", 0),
         EXTRACT_ELEMENT => ("tvtv", 0),
         INSERT_ELEMENT => ("vvtv", 0),
         COMPARE => ("tvv-", 0),

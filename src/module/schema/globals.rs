@@ -10,7 +10,7 @@ pub(in crate::module) enum Slot {
     /// Nothing that dxtrim reads.
     Plain,
     Type,
-    /// Constness in bit 0, "the type is the value's" in bit 1, and the address space above them.
+    /// Constness in bit 0, then [`EXPLICIT_TYPE`], and the address space above them.
     VariableFlags,
     AddressSpace,
     IsDeclaration,
@@ -29,6 +29,9 @@ use Slot::{
     AddressSpace, Aliasee, DllStorage, ExternallyInitialized, IsDeclaration, Linkage, Optional, Partition, Plain, Type,
     VariableFlags, Visibility,
 };
+
+/// In a variable's flags: the record has the type of the value, and not of its address.
+pub(in crate::module) const EXPLICIT_TYPE: u64 = 2;
 
 pub(in crate::module) const INITIALIZER: Slot = Optional(Space::Value, Role::Initializer);
 pub(in crate::module) const ATTRIBUTES: Slot = Optional(Space::AttributeList, Role::Use);

@@ -7,8 +7,8 @@ use super::metadata::{optional, required};
 use super::types::Parameter;
 use super::{Context, Fault, GONE, Operands, Reference, Role, Visitor, Walked};
 use crate::bitstream::Record;
-use crate::module::Space;
 use crate::module::codes::instruction::*;
+use crate::module::{Space, TypeId};
 
 /// What a record adds to its function.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +23,6 @@ pub(in crate::module) enum Effect {
 const CALL_EXPLICIT_TYPE: u64 = 1 << 15;
 const CALL_FAST_MATH: u64 = 1 << 17;
 const INVOKE_EXPLICIT_TYPE: u64 = 1 << 13;
-const ALLOCA_EXPLICIT_TYPE: u64 = 1 << 6;
 /// Says that the next input of an operand bundle is metadata.
 const BUNDLE_METADATA: u64 = 0x8000_0000;
 /// In the upper half of a switch's first operand, this marked a layout of LLVM 3.3.
@@ -36,9 +35,6 @@ pub(in crate::module) fn walk_instruction(
     context: &Context,
     visitor: &mut impl Visitor,
 ) -> Walked<Effect> {
-    if record.blob.is_some() {
-        return Err(Fault::UnknownOperands);
-    }
     let is_list = record.code == BLOCK_ADDRESS_USERS;
     let operands = Operands { all: &mut record.operands, next: 0, visitor };
     let effect = Instruction { operands, next_value, context }.walk(record.code)?;
@@ -61,7 +57,7 @@ impl<V: Visitor> Instruction<'_, V> {
         // Each arm takes the references, and gives the number of plain operands that may follow.
         const ANY: usize = usize::MAX;
         let (effect, trailing) = match code {
-            BINOP | COMPARE => {
+            BINOP | COMPARE | COMPARE_OLD => {
                 self.typed()?;
                 self.value()?;
                 (Value, 2)
@@ -73,11 +69,12 @@ impl<V: Visitor> Instruction<'_, V> {
             RESUME => self.typed().map(|()| (NoValue, 0))?,
             CAST | LOAD | ATOMIC_LOAD => {
                 self.typed()?;
-                if code != CAST && self.operands.left() == if code == LOAD { 2 } else { 4 } {
-                    return Err(Fault::TooOld);
+                let trailing = if code == ATOMIC_LOAD { 4 } else { 2 };
+                // A load can leave its type for the pointer to tell.
+                if code == CAST || self.operands.left() != trailing {
+                    self.operands.type_id()?;
                 }
-                self.operands.type_id()?;
-                (Value, if code == ATOMIC_LOAD { 4 } else { 2 })
+                (Value, trailing)
             }
             STORE | ATOMIC_STORE | INSERT_VALUE | EXTRACT_ELEMENT => {
                 self.typed()?;
@@ -119,10 +116,7 @@ impl<V: Visitor> Instruction<'_, V> {
                 self.operands.type_id()?;
                 self.operands.type_id()?;
                 self.operands.value_id()?;
-                if self.operands.plain()? & ALLOCA_EXPLICIT_TYPE == 0 {
-                    return Err(Fault::TooOld);
-                }
-                (Value, 1)
+                (Value, 2)
             }
             DEBUG_LOC => {
                 self.operands.skip(2)?;
@@ -164,6 +158,19 @@ impl<V: Visitor> Instruction<'_, V> {
                 (Value, 0)
             }
             FENCE => (NoValue, 2),
+            // The older codes, which LLVM and DXC still read and Mesa still writes, state fewer types.
+            CMPXCHG_OLD | SELECT_OLD => {
+                self.typed()?;
+                self.value()?;
+                self.value()?;
+                (Value, if code == CMPXCHG_OLD { 5 } else { 0 })
+            }
+            STORE_OLD | ATOMIC_STORE_OLD => {
+                self.typed()?;
+                self.value()?;
+                (NoValue, if code == STORE_OLD { 2 } else { 4 })
+            }
+            GEP_OLD | INBOUNDS_GEP_OLD => self.typed_rest().map(|()| (Value, 0))?,
             CMPXCHG => {
                 self.typed()?;
                 self.typed()?;
@@ -180,8 +187,12 @@ impl<V: Visitor> Instruction<'_, V> {
                 }
                 (Value, 5)
             }
-            LANDING_PAD => {
+            LANDING_PAD | LANDING_PAD_OLD => {
                 self.operands.type_id()?;
+                if code == LANDING_PAD_OLD {
+                    // The personality, which is now the function's.
+                    self.typed()?;
+                }
                 self.operands.skip(1)?;
                 for _clause in 0..self.operands.plain()? {
                     self.operands.skip(1)?;
@@ -202,8 +213,6 @@ impl<V: Visitor> Instruction<'_, V> {
                 self.operands.rest(|users| users.id(Space::Value, Role::Listed))?;
                 (NoValue, 0)
             }
-            GEP_OLD | INBOUNDS_GEP_OLD | SELECT_OLD | COMPARE_OLD | STORE_OLD | ATOMIC_STORE_OLD | CMPXCHG_OLD
-            | LANDING_PAD_OLD => return Err(Fault::TooOld),
             _ => return Err(Fault::UnknownCode),
         })
     }
@@ -212,9 +221,6 @@ impl<V: Visitor> Instruction<'_, V> {
     fn call(&mut self, code: u32) -> Walked<Effect> {
         self.operands.optional_id(Space::AttributeList, Role::Use)?;
         let flags = self.operands.plain()?;
-        if flags & if code == INVOKE { INVOKE_EXPLICIT_TYPE } else { CALL_EXPLICIT_TYPE } == 0 {
-            return Err(Fault::TooOld);
-        }
         let before_type = match code {
             CALL => (flags & CALL_FAST_MATH != 0).into(),
             INVOKE => 2,
@@ -222,10 +228,18 @@ impl<V: Visitor> Instruction<'_, V> {
         };
         self.operands.skip(before_type)?;
 
-        let function_type = self.operands.all.get(self.operands.next).ok_or(Fault::Truncated)?;
-        let signature = usize::try_from(*function_type).ok().and_then(|id| self.context.signatures.get(id)?.as_ref());
+        let states_type = flags & if code == INVOKE { INVOKE_EXPLICIT_TYPE } else { CALL_EXPLICIT_TYPE } != 0;
+        let first = *self.operands.all.get(self.operands.next).ok_or(Fault::Truncated)?;
+        let function_type = if states_type {
+            self.operands.type_id()?;
+            TypeId::from_operand(first)
+        } else {
+            // That of any other callee would take the type of every value.
+            let callee = self.next_value.wrapping_sub(first as u32);
+            self.context.function_types.get(callee as usize).copied().flatten().ok_or(Fault::TooOld)?
+        };
+        let signature = self.context.signatures.get(function_type.index()).and_then(Option::as_ref);
         let signature = signature.ok_or(Fault::BadReference)?;
-        self.operands.type_id()?;
         let callee = self.typed_as(Role::Call)?;
         for parameter in &signature.parameters {
             match parameter {

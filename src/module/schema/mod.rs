@@ -18,7 +18,7 @@ use foldhash::HashSet;
 pub(super) use self::constants::is_leaf as is_leaf_constant;
 pub(super) use self::instructions::{Effect, walk_instruction};
 use super::codes::{block, value_name};
-use super::{Item, Space};
+use super::{Item, Space, TypeId};
 use crate::bitstream::Record;
 
 /// One operand that refers to an item.
@@ -103,6 +103,8 @@ pub(crate) struct Context {
     pub has_strtab: bool,
     /// By type ID, for function types.
     pub(super) signatures: Vec<Option<types::Signature>>,
+    /// By global, for functions.
+    pub(super) function_types: Vec<Option<TypeId>>,
     /// The `llvm.dbg.*` functions.
     pub(super) debug_intrinsics: HashSet<u32>,
     /// The kinds of attachment that cannot name null, and so keep their targets alive.
@@ -113,8 +115,6 @@ pub(crate) struct Context {
 pub(super) fn walk(block_id: u32, record: &mut Record, context: &Context, visitor: &mut impl Visitor) -> Walked {
     let operands = &mut Operands { all: &mut record.operands, next: 0, visitor };
     match (block_id, record.code) {
-        (block::METADATA, super::codes::metadata::STRINGS) => Ok(()),
-        _ if record.blob.is_some() => Err(Fault::UnknownOperands),
         (block::METADATA | block::METADATA_KINDS | block::ATTACHMENTS, code) => metadata::walk(code, operands, context),
         (block::CONSTANTS, code) => constants::walk(code, operands),
         (block::MODULE, code) => globals::walk(code, operands, context),

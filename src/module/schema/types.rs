@@ -1,6 +1,7 @@
 //! The type table.
 
 use super::{Fault, Operands, Visitor, Walked};
+use crate::bitstream::Record;
 use crate::module::codes::types::*;
 
 /// What a call's layout depends on in its function type.
@@ -20,8 +21,9 @@ pub(in crate::module) enum Parameter {
 
 impl Signature {
     /// Reads a function type. `code_of` gives the code of an earlier type; only a named struct can come later.
-    pub fn read(operands: &[u64], code_of: impl Fn(u64) -> Option<u32>) -> Option<Self> {
-        let [variadic, result, parameters @ ..] = operands else { return None };
+    pub fn read(record: &Record, code_of: impl Fn(u64) -> Option<u32>) -> Option<Self> {
+        let (variadic, rest) = record.operands.split_first()?;
+        let (result, parameters) = rest.get(usize::from(record.code == FUNCTION_OLD)..)?.split_first()?;
         let parameter = |&id: &u64| match code_of(id) {
             Some(METADATA) => Parameter::Metadata,
             Some(LABEL) => Parameter::Label,
@@ -56,7 +58,11 @@ pub(super) fn walk(code: u32, operands: &mut Operands<impl Visitor>) -> Walked {
         }
         // Type parameters, then integer ones.
         TARGET => (0..operands.plain()?).try_for_each(|_| operands.type_id()),
-        FUNCTION_OLD => Err(Fault::TooOld),
+        // Attributes, which readers ignore, come before the result.
+        FUNCTION_OLD => {
+            operands.skip(2)?;
+            operands.rest(Operands::type_id)
+        }
         _ => Err(Fault::UnknownCode),
     }
 }

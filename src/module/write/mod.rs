@@ -9,8 +9,8 @@ mod tables;
 use self::renumber::{BodyWriter, Renumber};
 use super::codes::{SOLE_RECORD, block, module};
 use super::schema::{self, Fault};
-use super::{Bodies, Item, Module, PerSpace, Plan, Space, ValueId};
-use crate::bitstream::{Abbrev, BLOCKINFO, Block, BlockInfo, Entry, Field, Reader, Record, Tail, Writer};
+use super::{Bodies, Item, Module, PerSpace, Plan, Space, ValueId, encoding};
+use crate::bitstream::{Abbrev, BLOCKINFO, Block, BlockInfo, Entry, Reader, Record, Writer};
 use crate::error::Result;
 use crate::threads::Threads;
 
@@ -22,8 +22,17 @@ impl Plan<'_> {
         module.stream.rewrite(size + 1024, |out| {
             let renumber = Renumber::for_module(self);
             let passed = PerSpace::default();
-            let mut pass =
-                Pass { plan: self, module, bodies, threads, out, renumber, passed, has_added_constants: false };
+            let mut pass = Pass {
+                plan: self,
+                module,
+                bodies,
+                threads,
+                out,
+                renumber,
+                passed,
+                has_added_constants: false,
+                lone_abbrev: None,
+            };
             for &block in &module.stream.blocks {
                 match block.id {
                     block::IDENTIFICATION => pass.out.copy(module.stream.bytes, block),
@@ -47,11 +56,13 @@ struct Pass<'p> {
     /// How many of each space's items have been read.
     passed: PerSpace<usize>,
     has_added_constants: bool,
+    /// While a block is written without the input's abbreviations: the index of the one for strings.
+    lone_abbrev: Option<u32>,
 }
 
 impl Pass<'_> {
     fn module_block(&mut self, block: Block) -> Result<()> {
-        let mut reader = Reader::new(self.module.stream.bytes, block, BlockInfo::EMPTY);
+        let mut reader = encoding::reader(self.module.stream.bytes, block, BlockInfo::EMPTY);
         let mut record = Record::default();
         let mut owners = self.module.globals().filter(|(_, global)| global.body.is_some()).map(|(id, _)| id);
         let mut live_bodies = Vec::new();
@@ -130,10 +141,9 @@ impl Pass<'_> {
     }
 
     fn string_table(&mut self, block: Block) {
-        let abbrev = Abbrev { code: Field::Literal(SOLE_RECORD.into()), fields: Vec::new(), tail: Tail::Blob };
+        let abbrev = Abbrev::with_blob(SOLE_RECORD, 0);
         let record = Record { code: SOLE_RECORD, blob: Some(self.renumber.strings()), ..Record::default() };
-        self.out.enter(block.id, 3);
-        self.out.define(&abbrev);
+        self.out.enter_with_one_abbrev(block.id, 0, &abbrev);
         self.out.record(&record, Some((0, &abbrev)));
         self.out.exit();
     }
@@ -158,7 +168,7 @@ impl Pass<'_> {
         let failed = |fault: Fault, code: u32| self.module.fault(fault, block_id, code, reader.entry_start());
         schema::walk(block_id, record, &self.module.context, &mut self.renumber)
             .map_err(|fault| failed(fault, record.code))?;
-        self.out.record(record, reader.abbrev_of(record));
+        self.out.record(record, reader.abbrev_of(record).filter(|_| self.lone_abbrev.is_none()));
         Ok(())
     }
 }

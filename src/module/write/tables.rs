@@ -1,11 +1,10 @@
 //! Writes the module-level blocks that hold types, attributes, constants, metadata and names.
 
 use super::Pass;
-use crate::bitstream::{Block, Entry, Reader, Record, Writer};
+use crate::bitstream::{Block, Entry, Reader, Record};
 use crate::error::Result;
 use crate::module::codes::{block, constant, metadata, types, value_name};
-use crate::module::scan::metadata_strings;
-use crate::module::{Item, Place, Space, TypeId, ValueId, schema};
+use crate::module::{Item, Place, Space, TypeId, ValueId, encoding, schema, strings};
 
 /// What a constants block remembers between records.
 #[derive(Default)]
@@ -17,17 +16,25 @@ struct CurrentType {
 
 impl Pass<'_> {
     pub(super) fn table(&mut self, block: Block) -> Result<()> {
-        let mut reader = Reader::new(self.module.stream.bytes, block, &self.module.info);
+        let mut reader = encoding::reader(self.module.stream.bytes, block, &self.module.info);
         let mut record = Record::default();
         let mut current_type = CurrentType::default();
-        self.out.enter(block.id, block.id_width);
+        if block.id == block::METADATA && self.module.has_rigid_strings {
+            let inherited = self.module.info.of(block).len();
+            self.out.enter_with_one_abbrev(block.id, inherited, &encoding::strings_abbrev());
+            self.lone_abbrev = Some(inherited as u32);
+        } else {
+            self.out.enter(block.id, block.id_width);
+        }
         reader.packs_text = block.id == block::VALUE_NAMES && self.module.is_llvm_3_7();
         loop {
             self.skip_dead_items(block.id, &mut reader);
             let Some(entry) = reader.next(&mut record)? else { break };
             let Entry::Record = entry else {
                 // The scan has doubts about a nested block, so this is a definition.
-                self.out.define(reader.last_abbrev());
+                if self.lone_abbrev.is_none() {
+                    self.out.define(reader.last_abbrev());
+                }
                 continue;
             };
             let item = match block.id {
@@ -35,7 +42,7 @@ impl Pass<'_> {
                 block::CONSTANTS => self.constant(&reader, &record, &mut current_type)?,
                 block::TYPES => self.type_record(&reader, &mut record)?,
                 block::VALUE_NAMES => self.value_name(&mut record),
-                block::ATTRIBUTE_GROUPS => Some(Space::AttributeGroup.item(record.operand(0) as usize - 1)),
+                block::ATTRIBUTE_GROUPS => Some(Space::AttributeGroup.item(record.operand(0) as usize)),
                 block::ATTRIBUTE_LISTS => Some(self.next(Space::AttributeList)),
                 _ => Some(self.next(Space::BundleTag)),
             };
@@ -52,6 +59,7 @@ impl Pass<'_> {
             _ => {}
         }
         self.out.exit_unless_empty();
+        self.lone_abbrev = None;
         Ok(())
     }
 
@@ -168,7 +176,7 @@ impl Pass<'_> {
 
     fn strings(&mut self, reader: &Reader, record: &Record) {
         let blob = record.blob.unwrap_or_default();
-        let mut strings = metadata_strings(record).expect("the scan has read these strings");
+        let mut strings = strings::read(record).expect("the scan has read these strings");
         strings.retain(|_| {
             let item = self.next(Space::Metadata);
             self.plan.keeps(item)
@@ -176,12 +184,10 @@ impl Pass<'_> {
         if strings.is_empty() {
             return;
         }
-        let mut lengths = Writer::with_capacity(strings.len());
-        strings.iter().for_each(|string| lengths.numbers(&[string.len() as u64]));
-        let mut new_blob = lengths.finish();
-        let operands = vec![strings.len() as u64, new_blob.len() as u64];
-        strings.into_iter().for_each(|string| new_blob.extend(&blob[string]));
-        self.out.record(&Record { operands, blob: Some(&new_blob), ..record.clone() }, reader.abbrev_of(record));
+        let strings: Vec<&[u8]> = strings.into_iter().map(|string| &blob[string]).collect();
+        let standard = encoding::strings_abbrev();
+        let abbrev = self.lone_abbrev.map(|index| (index, &standard)).or_else(|| reader.abbrev_of(record));
+        strings::write(&strings, abbrev, self.out);
     }
 
     fn value_name(&self, record: &mut Record) -> Option<Item> {
