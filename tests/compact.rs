@@ -2,24 +2,44 @@
 
 mod support;
 
+use std::collections::BTreeMap;
+
+use dxtrim::Strip;
 use llvm_bitcode::bitcode::{BitcodeElement, Payload};
 use support::bits::{self, Node, Op};
 use support::{container, good_cases};
 
 const BLOCKINFO: u64 = 0;
 const MODULE: u64 = 8;
+const FUNCTION: u64 = 12;
+const VALUE_NAMES: u64 = 14;
 const METADATA: u64 = 15;
+const ATTACHMENTS: u64 = 16;
+const USE_LISTS: u64 = 18;
+const BUNDLE_TAGS: u64 = 21;
+const KINDS: u64 = 22;
+const SYMBOL_TABLE: u64 = 25;
+
+// Record codes.
+const KIND: u64 = 6;
+const GLOBAL_ATTACHMENT: u64 = 36;
+const BUNDLE: u64 = 55;
+
+/// The cases that a trim leaves alone although their tables have unused entries, which compacting drops.
+const HAVE_UNUSED_ENTRIES: [&str; 2] = ["dxil/clang-export-kept-on-request", "dxil/clang-unused-cbuffer"];
 
 /// The modules of every case, trimmed, and the same compacted.
-fn pairs() -> impl Iterator<Item = (String, Vec<u8>, Vec<u8>)> {
-    good_cases().flat_map(|case| {
+fn pairs(also_strip: Option<Strip>) -> impl Iterator<Item = (String, Vec<u8>, Vec<u8>)> {
+    good_cases().flat_map(move |case| {
         let mut options = case.options();
+        options.strip.extend(also_strip);
         let plain = dxtrim::trim(&case.input, &options).unwrap().bytes.into_owned();
         options.compact = true;
         let compact = dxtrim::trim(&case.input, &options).unwrap().bytes.into_owned();
         assert!(compact.len() < plain.len(), "{}", case.name);
-        let modules = container::modules(&plain).into_iter().zip(container::modules(&compact));
-        modules.map(move |(plain, compact)| (case.name.clone(), plain, compact))
+        let (plain, compact) = (container::modules(&plain), container::modules(&compact));
+        assert_eq!(plain.len(), compact.len(), "{}", case.name);
+        plain.into_iter().zip(compact).map(move |(plain, compact)| (case.name.clone(), plain, compact))
     })
 }
 
@@ -46,7 +66,7 @@ fn block_ids(nodes: &[Node]) -> Vec<u64> {
 
 #[test]
 fn dxil_stays_within_the_readers_limits() {
-    for (name, plain, compact) in pairs().filter(|(name, ..)| name.starts_with("dxil")) {
+    for (name, plain, compact) in pairs(None).filter(|(name, ..)| name.starts_with("dxil")) {
         let nodes = bits::read(&compact);
         assert!(matches!(nodes[..], [Node::Block { id: MODULE, .. }]), "{name}");
         assert_eq!(
@@ -79,14 +99,143 @@ fn dxil_stays_within_the_readers_limits() {
     }
 }
 
-/// Every record as `llvm-bitcode` reads it, but for those that compacting may drop.
-fn records(elements: &mut [BitcodeElement], block: u32, found: &mut Vec<(u32, u64, Vec<u64>)>) {
+/// A record, or the start or end of a block.
+#[derive(Clone, Debug, PartialEq)]
+enum Entry {
+    Enter(u64),
+    Record { block: u64, code: u64, operands: Vec<u64> },
+    Exit,
+}
+
+/// A blob's bytes count as more operands.
+fn entries(nodes: &[Node], block: u64, found: &mut Vec<Entry>) {
+    for node in nodes {
+        match node {
+            Node::Define(_) | Node::Block { id: BLOCKINFO, .. } => {}
+            Node::Block { id, nodes } => {
+                found.push(Entry::Enter(*id));
+                entries(nodes, *id, found);
+                found.push(Entry::Exit);
+            }
+            Node::Record { code, operands, blob, .. } => {
+                let operands = operands.iter().copied().chain(blob.iter().flatten().map(|&byte| byte.into()));
+                found.push(Entry::Record { block, code: *code, operands: operands.collect() });
+            }
+        }
+    }
+}
+
+fn read(bitcode: &[u8]) -> Vec<Entry> {
+    let mut found = Vec::new();
+    entries(&bits::read(bitcode), 0, &mut found);
+    found
+}
+
+/// All that a module says. Metadata kinds and bundle tags are spelt out where they are used, since compacting drops
+/// the unused ones, and what is only derived from the rest is left out.
+fn content(module: &[Entry]) -> Vec<Entry> {
+    let (mut kinds, mut tags, mut found) = (BTreeMap::new(), Vec::new(), Vec::new());
+    for entry in module {
+        match entry {
+            Entry::Record { block: METADATA | KINDS, code: KIND, operands } => {
+                kinds.insert(operands[0], &operands[1..]);
+            }
+            Entry::Record { block: BUNDLE_TAGS, operands, .. } => tags.push(operands.as_slice()),
+            _ => {}
+        }
+    }
+    for mut entry in module.iter().cloned() {
+        if let Entry::Record { block, code, operands } = &mut entry {
+            match (*block, *code) {
+                (METADATA | KINDS, KIND) | (BUNDLE_TAGS, _) => continue,
+                place if is_derived(place) => continue,
+                (FUNCTION, BUNDLE) => {
+                    let tag = tags.get(operands[0] as usize).copied().unwrap_or_default();
+                    *operands = [tag, &operands[1..]].concat();
+                }
+                (ATTACHMENTS, _) | (METADATA, GLOBAL_ATTACHMENT) => {
+                    let used: Vec<u64> = operands[operands.len() % 2..].iter().step_by(2).copied().collect();
+                    operands.extend(used.iter().flat_map(|kind| kinds.get(kind).copied().unwrap_or_default()));
+                }
+                _ => {}
+            }
+        }
+        if entry == Entry::Exit && matches!(found.last(), Some(Entry::Enter(_))) {
+            found.pop();
+        } else {
+            found.push(entry);
+        }
+    }
+    found
+}
+
+fn is_derived((block, code): (u64, u64)) -> bool {
+    const NAMES_OFFSET: u64 = 13;
+    const MODULE_HASH: u64 = 17;
+    const BODY_OFFSET: u64 = 3;
+    const INDEX_OFFSET: u64 = 38;
+    const INDEX: u64 = 39;
+    matches!(
+        (block, code),
+        (USE_LISTS | SYMBOL_TABLE, _)
+            | (MODULE, NAMES_OFFSET | MODULE_HASH)
+            | (VALUE_NAMES, BODY_OFFSET)
+            | (METADATA, INDEX_OFFSET | INDEX)
+    )
+}
+
+/// The first place where two modules say different things.
+fn difference(plain: &[Entry], compact: &[Entry]) -> Option<String> {
+    let (plain, compact) = (content(plain), content(compact));
+    let place = (0..plain.len().max(compact.len())).find(|&place| plain.get(place) != compact.get(place))?;
+    Some(format!("{:?} became {:?}", plain.get(place), compact.get(place)))
+}
+
+#[test]
+fn the_content_is_the_same() {
+    let mut differing = BTreeMap::new();
+    for (name, plain, compact) in pairs(None) {
+        differing.extend(difference(&read(&plain), &read(&compact)).map(|difference| (name, difference)));
+    }
+    assert!(differing.keys().eq(HAVE_UNUSED_ENTRIES), "{differing:#?}");
+}
+
+/// Stripping names always rewrites, so here both sides have lost their unused entries.
+#[test]
+fn the_content_is_the_same_once_unused_entries_are_gone() {
+    for (name, plain, compact) in pairs(Some(Strip::Names)) {
+        assert_eq!(difference(&read(&plain), &read(&compact)), None, "{name}");
+    }
+}
+
+#[test]
+fn any_wrong_or_missing_record_is_a_difference() {
+    for case in ["bitcode/funclets", "bitcode/metadata-is-not-a-use", "dxil/lib-noinline-callees"] {
+        let input = support::input(case);
+        let output = dxtrim::trim(&input, &support::options(|options| options.compact = true)).unwrap().bytes;
+        let module = read(&container::modules(&output)[0]);
+        for (place, entry) in module.iter().enumerate() {
+            let Entry::Record { block, code, operands } = entry else { continue };
+            let (mut without, mut changed) = (module.clone(), module.clone());
+            without.remove(place);
+            let mut operands = operands.clone();
+            operands.push(1);
+            changed[place] = Entry::Record { block: *block, code: *code, operands };
+            for wrong in [without, changed] {
+                assert!(difference(&module, &wrong).is_some(), "{case}: {entry:?}");
+            }
+        }
+    }
+}
+
+fn second_readers_entries(elements: &mut [BitcodeElement], block: u64, found: &mut Vec<Entry>) {
     for element in elements {
         match element {
-            // Use-lists, bundle tags, metadata kinds and the linker's symbol table.
-            BitcodeElement::Block(inner) if [18, 21, 22, 25].contains(&inner.id) => {}
-            BitcodeElement::Block(inner) => records(&mut inner.elements, inner.id, found),
-            BitcodeElement::Record(record) if (block, record.id) == (15, 6) => {}
+            BitcodeElement::Block(inner) => {
+                found.push(Entry::Enter(inner.id.into()));
+                second_readers_entries(&mut inner.elements, inner.id.into(), found);
+                found.push(Entry::Exit);
+            }
             BitcodeElement::Record(record) => {
                 let mut operands = record.fields().to_vec();
                 match record.take_payload() {
@@ -95,7 +244,7 @@ fn records(elements: &mut [BitcodeElement], block: u32, found: &mut Vec<(u32, u6
                     Some(Payload::Blob(bytes)) => operands.extend(bytes.into_iter().map(u64::from)),
                     None => {}
                 }
-                found.push((block, record.id, operands));
+                found.push(Entry::Record { block, code: record.id, operands });
             }
         }
     }
@@ -103,24 +252,9 @@ fn records(elements: &mut [BitcodeElement], block: u32, found: &mut Vec<(u32, u6
 
 #[test]
 fn a_second_reader_finds_the_same_records() {
-    let read = |bitcode: &[u8]| {
+    for (name, _, compact) in pairs(None) {
         let mut found = Vec::new();
-        records(&mut llvm_bitcode::Bitcode::new(bitcode).ok()?.elements, 0, &mut found);
-        Some(found)
-    };
-    let mut identical = 0;
-    for (name, plain, compact) in pairs() {
-        let compact = read(&compact).expect(&name);
-        // That crate refuses the zero-width fields that LLVM itself writes for a module with one type.
-        let Some(plain) = read(&plain) else { continue };
-        // Dropping a tag or a table entry that nothing uses renumbers what follows it.
-        let codes = |records: &[(u32, u64, Vec<u64>)]| {
-            records.iter().filter(|record| record.0 == 12).map(|record| record.1).collect::<Vec<_>>()
-        };
-        assert_eq!(codes(&plain), codes(&compact), "{name}");
-        let has_bundles = codes(&plain).contains(&55);
-        assert!(plain == compact || has_bundles || compact.len() < plain.len(), "{name}");
-        identical += usize::from(plain == compact);
+        second_readers_entries(&mut llvm_bitcode::Bitcode::new(&compact).expect(&name).elements, 0, &mut found);
+        assert!(found == read(&compact), "{name}");
     }
-    assert!(identical > 140, "{identical}");
 }
