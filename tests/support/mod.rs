@@ -2,8 +2,10 @@
 
 #![allow(dead_code)]
 
+pub mod answer;
 pub mod bits;
 pub mod container;
+pub mod rdat;
 pub mod scramble;
 pub mod targets;
 
