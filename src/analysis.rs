@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use crate::container::Tag;
 use crate::container::rdat::Rdat;
+use crate::dxil::subobjects::{self, Directory};
 use crate::dxil::{self, Dxil};
 use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
@@ -17,10 +18,9 @@ use crate::text;
 /// Finds which of the names in `options` match something in `input`, without trimming it.
 pub fn check_names(input: &[u8], options: &Options) -> Result<NameCheck, Error> {
     let input = Input::open(input)?;
-    match input.module()? {
-        Some(module) => Ok(Subject::new(&module, &input).interface.select(&module, options)?.names),
-        None => NameCheck::without_symbols(options),
-    }
+    let Some(module) = input.module()? else { return NameCheck::without_symbols(options) };
+    let interface = Subject::new(&module, &input).interface;
+    Ok(Selection::new(&module, &interface, options)?.name_check(&module, &interface))
 }
 
 /// How far a module is on its way to being a shader.
@@ -60,6 +60,36 @@ impl<'m> Subject<'m> {
         };
         Self { stage, interface, rdat, has_bindings: input.part(Tag::PIPELINE_STATE).is_some() }
     }
+
+    /// `None` unless this is finished DXIL with an RDAT that could be read.
+    pub fn directory<'r>(&'r self, module: &'r Module<'r>) -> Option<Directory<'r>> {
+        let rdat = self.rdat.as_ref()?.as_ref().ok().filter(|_| self.stage.dxil().is_some())?;
+        Some(Directory::new(module, rdat))
+    }
+
+    /// Fails if a name has matched nothing.
+    pub fn require(&self, names: &NameCheck) -> Result<()> {
+        match &self.rdat {
+            // The name may be a subobject's.
+            Some(Err(unread)) if !names.is_satisfied() => Err(unread.clone()),
+            _ => names.finish(),
+        }
+    }
+
+    /// What the options select, with all that the subobjects among it cannot stay without. Also returns warnings.
+    fn select(&self, module: &Module, options: &Options) -> Result<(Selection, Vec<String>)> {
+        let mut selection = Selection::new(module, &self.interface, options)?;
+        if !options.allow_unmatched_names {
+            self.require(&selection.name_check(module, &self.interface))?;
+            if !options.exports.is_empty() && !selection.has_match {
+                return Err(Error::new(ErrorKind::Roots, "the list of exports names only resources"));
+            }
+        }
+        selection.check_ambiguity(&self.interface)?;
+        let directory = if selection.subobjects.is_empty() { None } else { self.directory(module) };
+        let warnings = directory.map(|directory| subobjects::hold(&directory, &mut selection)).unwrap_or_default();
+        Ok((selection, warnings))
+    }
 }
 
 impl Stage {
@@ -89,16 +119,7 @@ impl<'m> Analysis<'m> {
 
     fn mark(module: &'m Module<'m>, input: &Input<'m>, options: &Options) -> Result<Self> {
         let subject = Subject::new(module, input);
-        let selection = subject.interface.select(module, options)?;
-        let rdat = subject.rdat.as_ref();
-        if !options.allow_unmatched_names {
-            // The name may be a hit group's, in an RDAT that could not be read.
-            selection
-                .names
-                .finish()
-                .map_err(|error| rdat.and_then(|rdat| rdat.as_ref().err().cloned()).unwrap_or(error))?;
-        }
-        subject.interface.check_ambiguity(&selection)?;
+        let (selection, mut warnings) = subject.select(module, options)?;
 
         let mut graph = Graph::new(module, options.threads());
         let constructors =
@@ -118,9 +139,9 @@ impl<'m> Analysis<'m> {
         }
 
         let mut liveness = Liveness::new(&mut graph, roots)?;
-        let mut warnings = check_narrowing(module, &subject, &selection, &liveness)?;
+        warnings.extend(check_narrowing(module, &subject, &selection, &liveness)?);
         if let Some(dxil) = subject.stage.dxil() {
-            let rdat = rdat.map(|rdat| rdat.as_ref().ok());
+            let rdat = subject.rdat.as_ref().map(|rdat| rdat.as_ref().ok());
             warnings.extend(dxil::roots::complete(
                 dxil,
                 &mut graph,
@@ -218,10 +239,14 @@ fn check_narrowing(
             text::printable(module.name(export))
         )
     };
-    let warnings: Vec<String> = discarded.map(warning).collect();
+    let mut warnings: Vec<String> = discarded.map(warning).collect();
     if selection.is_narrowed && !any_survives && !is_finished_shader {
-        let cause = warnings.first().map_or("no entry or export of this module is selected", String::as_str);
-        return Err(Error::new(ErrorKind::Roots, format!("nothing would remain: {cause}")));
+        const NONE_SELECTED: &str = "no entry or export of this module is selected";
+        if selection.subobjects.is_empty() {
+            let cause = warnings.first().map_or(NONE_SELECTED, String::as_str);
+            return Err(Error::new(ErrorKind::Roots, format!("nothing would remain: {cause}")));
+        }
+        warnings.push(format!("only subobjects remain: {NONE_SELECTED}"));
     }
     Ok(warnings)
 }

@@ -3,7 +3,7 @@
 //! Everything here is bytes in and bytes out: the library opens no file.
 //!
 //! - [`trim`] removes what no entry or export reaches, and can narrow, strip and compact as well.
-//! - [`why`] says why a symbol stays.
+//! - [`why`] says why a symbol stays, and [`explain`] does so for any number of them.
 //! - [`size`] says where the bytes are.
 //!
 //! ```
@@ -51,10 +51,10 @@ pub use error::{Error, ErrorKind};
 pub use input::recognize;
 pub use limits::MAX_INPUT_SIZE;
 pub use live::Reason;
-pub use live::names::NameCheck;
+pub use live::names::{NameCheck, readable};
 pub use options::{Options, Strip};
 pub use report::{Report, Savings, Symbol, SymbolKind};
 pub use size::{ExportSize, PartSize, Share, Sizes, size};
 pub use text::printable;
 pub use trim::{Trimmed, trim};
-pub use why::{Explanation, Step, why};
+pub use why::{Explanation, Explanations, Step, explain, why};

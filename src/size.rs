@@ -225,7 +225,8 @@ fn exports(analysis: &Analysis) -> Result<Vec<ExportSize>> {
     {
         return Ok(Vec::new());
     }
-    let is_export = |&(_, reason): &Root| matches!(reason, Reason::Entry | Reason::Export | Reason::HitGroup);
+    let is_export =
+        |&(_, reason): &Root| matches!(reason, Reason::Entry | Reason::Export | Reason::HitGroup | Reason::Associated);
     let mut bits_by_owner: HashMap<ValueId, usize> = HashMap::default();
     for (item, owner) in live::sole_owners(graph, &analysis.liveness, is_export)? {
         // Metadata may need a lesser constant too.

@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result};
-use dxtrim::{Explanation, PartSize, Savings, Share, Sizes, Symbol, SymbolKind};
+use dxtrim::{PartSize, Savings, Share, Sizes, Symbol, SymbolKind};
 use serde_json::{Map, Value, json};
 
-use super::demangle::readable;
 use super::source::Source;
 use super::summary::Totals;
 use super::terminal;
@@ -101,23 +100,6 @@ pub fn measured_file(source: &Source, result: &Result<Sizes>) -> Value {
 
 pub fn size_totals(sum: &Sizes, files: usize, failed: usize) -> Value {
     json!({ "files": files + failed, "failed": failed, "size": sum.total, "parts": parts(&sum.parts), "would_save": predictions(sum) })
-}
-
-pub fn explanations(source: &Source, result: &Result<Vec<Explanation>>) -> Value {
-    let symbol = |symbol: &Symbol| json!({ "name": symbol.name, "demangled": readable(&symbol.name), "kind": symbol.kind.label() });
-    let explain = |explained: &Explanation| {
-        let mut entry = symbol(&explained.symbol);
-        entry["live"] = (!explained.chain.is_empty()).into();
-        let step = |step: &dxtrim::Step| {
-            let mut entry = symbol(&step.symbol);
-            entry["reason"] = step.reason.label().into();
-            entry
-        };
-        entry["chain"] = explained.chain.iter().map(step).collect();
-        entry
-    };
-    let symbols: Value = result.iter().flatten().map(explain).collect();
-    json!({ "input": path(&source.path), "symbols": symbols, "error": message(result.as_ref().err()) })
 }
 
 fn failed_file(source: &Source, error: &Error) -> Value {

@@ -128,11 +128,6 @@ impl Dxil {
     pub fn resource_symbols(&self) -> impl Iterator<Item = ValueId> {
         self.resources.iter().filter_map(|resource| resource.symbol)
     }
-
-    /// The same, each with its resource's name.
-    pub fn resource_names(&self, module: &Module) -> Vec<(ValueId, Vec<u8>)> {
-        self.resources.iter().filter_map(|resource| Some((resource.symbol?, resource.name(module)))).collect()
-    }
 }
 
 impl Entry {
@@ -170,6 +165,14 @@ impl Resource {
     /// Empty in a finished shader whose reflection has been moved out.
     pub fn name(&self, module: &Module) -> Vec<u8> {
         self.fields.get(RESOURCE_NAME).and_then(|&name| module.string(name?)).unwrap_or_default().into_owned()
+    }
+
+    /// What every report calls it: its name, or else its symbol's.
+    pub fn label(&self, module: &Module) -> Vec<u8> {
+        match (self.name(module), self.symbol) {
+            (name, Some(symbol)) if name.is_empty() => module.name(symbol).to_vec(),
+            (name, _) => name,
+        }
     }
 
     pub fn integer(&self, module: &Module, field: usize) -> u64 {

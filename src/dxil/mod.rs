@@ -9,7 +9,8 @@ mod outcome;
 pub(crate) mod pipeline_state;
 pub(crate) mod prune;
 pub(crate) mod roots;
-mod subobjects;
+pub(crate) mod subobjects;
+mod users;
 mod work_graph;
 
 pub(crate) use metadata::{Dxil, is_high_level};

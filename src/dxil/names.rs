@@ -85,7 +85,7 @@ pub(crate) fn strip(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>,
     }
 }
 
-fn globals(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>, mut keep: Patterns) {
+fn globals(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>, keep: Patterns) {
     let module = graph.module;
     // Assembly text can name these, and nothing shows whether it does.
     let mut spared = lists::members(module, &lists::ALL[..2]);

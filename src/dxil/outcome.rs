@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::metadata::{Dxil, Resource, UAV};
-use super::{flags, guard, subobjects};
+use super::subobjects::{Directory, Survivors};
+use super::{flags, guard};
 use crate::container::rdat::{Function, Rdat, SubobjectKind, Subset};
 use crate::error::{Error, ErrorKind, Result};
 use crate::live::{Graph, Liveness};
@@ -52,7 +53,7 @@ impl Outcome {
         let (resources, lost): (Vec<&Resource>, Vec<&Resource>) = dxil.resources.iter().partition(stays);
         for resource in lost {
             outcome.lost_resources.insert((resource.class, resource.id));
-            outcome.removed.push(Symbol::new(SymbolKind::Resource, &resource.name(module)));
+            outcome.removed.push(Symbol::new(SymbolKind::Resource, &resource.label(module)));
         }
 
         let mut uncaused = 0;
@@ -86,9 +87,10 @@ impl Outcome {
         check_agreement(module, dxil, rdat)?;
         let live: HashMap<&[u8], ValueId> = live.iter().map(|&function| (module.name(function), function)).collect();
         let is_kept: Vec<bool> = rdat.functions.iter().map(|function| live.contains_key(function.name)).collect();
-        let survivors = subobjects::survivors(rdat, &is_kept);
-        self.warnings.extend(survivors.warnings);
-        let lost = rdat.subobjects.iter().zip(&survivors.kept).filter(|(_, kept)| !**kept);
+        let directory = Directory::new(module, rdat);
+        let mut survivors = Survivors::find(&directory, |function| live.contains_key(module.name(function)));
+        self.warnings.append(&mut survivors.warnings);
+        let lost = rdat.subobjects.iter().zip(&survivors.causes).filter(|(_, cause)| cause.is_none());
         self.removed.extend(lost.map(|(subobject, _)| Symbol::new(SymbolKind::Subobject, subobject.name)));
 
         // Before validator 1.8, two things gave every function a feature. Without them only its own code does.
@@ -96,9 +98,10 @@ impl Outcome {
         if dxil.validator < (1, 8) {
             let needs_tier_1_1 = |is_among: &dyn Fn(usize) -> bool| {
                 let mut subobjects = rdat.subobjects.iter().enumerate().filter(|&(index, _)| is_among(index));
-                subobjects.any(|(_, subobject)| matches!(subobject.kind, SubobjectKind::Other { needs_tier_1_1: true }))
+                subobjects
+                    .any(|(_, subobject)| matches!(subobject.kind, SubobjectKind::Setting { needs_tier_1_1: true, .. }))
             };
-            if needs_tier_1_1(&|_| true) && !needs_tier_1_1(&|index| survivors.kept[index]) {
+            if needs_tier_1_1(&|_| true) && !needs_tier_1_1(&|index| survivors.stays(index)) {
                 no_longer_shared |= flags::RAYTRACING_1_1;
             }
             if !resources.iter().any(|resource| flags::is_multisampled_uav(module, resource)) {
@@ -119,8 +122,8 @@ impl Outcome {
             functions: functions
                 .map(|(row, is_kept)| is_kept.then(|| features_of(row).unwrap_or(row.features)))
                 .collect(),
-            subobjects: survivors.kept,
-            lost_names: survivors.lost_names,
+            subobjects: survivors.causes.iter().map(Option::is_some).collect(),
+            exports: survivors.exports,
         };
         self.runtime_data = Some(rdat.write(&subset)?);
         Ok(subset.functions.iter().flatten().fold(0, |all, features| all | features))

@@ -1,34 +1,26 @@
 //! The roots and edges that DXIL's metadata adds.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::metadata::{Dxil, ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS};
-use super::{guard, work_graph};
+use super::{guard, users, work_graph};
 use crate::container::rdat::{Rdat, SubobjectKind};
 use crate::error::Result;
-use crate::live::short_name;
-use crate::live::{Graph, Interface, Liveness, Reason, Root};
+use crate::live::names::short_name;
+use crate::live::{Graph, Interface, Liveness, NamedResource, NamedSubobject, Reason, Root};
 use crate::module::{Module, ValueId};
 use crate::text;
 
-/// The entries, exports and hit groups of finished DXIL.
+/// The entries, exports, resources and subobjects of finished DXIL.
 pub(crate) fn interface(module: &Module, dxil: &Dxil, rdat: Option<&Rdat>) -> Interface {
     let mut interface = Interface::of_shader(module, dxil.entry_functions());
-    let subobjects = rdat.map_or(&[][..], |rdat| &rdat.subobjects);
-    let mut by_name: HashMap<&[u8], Vec<ValueId>> = HashMap::default();
-    for &entry in interface.entries.iter().filter(|_| !subobjects.is_empty()) {
-        let name = module.name(entry);
-        by_name.entry(name).or_default().push(entry);
-        by_name.entry(short_name(name)).or_default().push(entry);
+    for resource in &dxil.resources {
+        let named = resource.symbol.map(|variable| NamedResource { name: resource.label(module), variable });
+        interface.resources.extend(named);
     }
-    for subobject in subobjects {
-        if let SubobjectKind::HitGroup { shaders } = &subobject.kind {
-            let defined: Vec<ValueId> =
-                shaders.iter().filter_map(|name| by_name.get(name)).flatten().copied().collect();
-            if module.effort.spend(defined.len() * 32).is_ok() {
-                interface.hit_groups.push((subobject.name.to_vec(), defined));
-            }
-        }
+    for subobject in rdat.iter().flat_map(|rdat| &rdat.subobjects) {
+        let is_hit_group = matches!(subobject.kind, SubobjectKind::HitGroup { .. });
+        interface.subobjects.push(NamedSubobject { name: subobject.name.to_vec(), is_hit_group });
     }
     interface
 }
@@ -78,6 +70,7 @@ pub(crate) fn complete(
         warnings.extend(said);
         liveness.add_roots(graph, roots)
     };
+    keep(users::missing(dxil, graph, liveness)?, graph, liveness)?;
     if rdat.is_none() {
         keep(guard::flag_sources(dxil, graph, liveness)?, graph, liveness)?;
     }

@@ -1,14 +1,8 @@
-//! What a module offers to the outside, and the part of it that the options select.
-
-use std::collections::BTreeSet;
+//! What a module offers to the outside, and all else in it that users can name.
 
 use foldhash::HashSet;
 
-use super::names::{EXPORT, NameCheck, Patterns, SYMBOL};
-use super::{Reason, Root};
-use crate::error::{Error, ErrorKind, Result};
 use crate::module::{Global, Linkage, Module, ValueId};
-use crate::options::Options;
 
 const ENTRY_ATTRIBUTE: &str = "hlsl.shader";
 const EXPORT_ATTRIBUTE: &str = "hlsl.export";
@@ -18,32 +12,34 @@ pub(crate) struct Interface {
     pub entries: Vec<ValueId>,
     /// Without the entries.
     pub exports: Vec<ValueId>,
-    /// Each hit group's name, and those of its shaders that this module defines.
-    pub hit_groups: Vec<(Vec<u8>, Vec<ValueId>)>,
+    pub resources: Vec<NamedResource>,
+    pub subobjects: Vec<NamedSubobject>,
     /// If the module marks exports in two ways that disagree, those that only their visibility marks.
-    doubtful: HashSet<ValueId>,
+    pub(super) doubtful: HashSet<ValueId>,
 }
 
-pub(crate) struct Selection {
-    /// Whether fewer than all entries and exports were asked for.
-    pub is_narrowed: bool,
-    /// Whether any name in the list of exports matches.
-    pub has_match: bool,
-    /// The selected entries and exports.
-    pub exports: Vec<Root>,
-    /// What is to be kept besides.
-    pub kept: Vec<Root>,
-    /// The hit groups that were named, by index.
-    pub hit_groups: Vec<usize>,
-    /// The exports that were named outright, and not just by a glob.
-    pub named: BTreeSet<ValueId>,
-    pub names: NameCheck,
+/// A resource that code reaches through a variable. Their names can differ.
+pub(crate) struct NamedResource {
+    pub name: Vec<u8>,
+    pub variable: ValueId,
 }
 
-impl Selection {
-    /// All that is selected or kept.
-    pub fn globals(&self) -> HashSet<ValueId> {
-        self.exports.iter().chain(&self.kept).map(|(root, _)| ValueId(root.index)).collect()
+pub(crate) struct NamedSubobject {
+    pub name: Vec<u8>,
+    pub is_hit_group: bool,
+}
+
+/// Something that has a name. The indices are into the lists of an [`Interface`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Named {
+    Global(ValueId),
+    Resource(usize),
+    Subobject(usize),
+}
+
+impl Named {
+    pub fn subobject(self) -> Option<usize> {
+        if let Self::Subobject(index) = self { Some(index) } else { None }
     }
 }
 
@@ -98,65 +94,39 @@ impl Interface {
         Some(interface)
     }
 
-    pub fn select(&self, module: &Module, options: &Options) -> Result<Selection> {
-        let (mut wanted, mut keep) = (Patterns::parse(&options.exports)?, Patterns::parse(&options.keep)?);
-        let with_reason = |ids: &[ValueId], reason: Reason| ids.iter().map(|&id| (id, reason)).collect::<Vec<_>>();
-        let mut offered = with_reason(&self.entries, Reason::Entry);
-        if !options.shaders_only {
-            offered.extend(with_reason(&self.exports, Reason::Export));
+    /// The global that something is, or lives and dies with.
+    pub fn global(&self, named: Named) -> Option<ValueId> {
+        match named {
+            Named::Global(id) => Some(id),
+            Named::Resource(index) => Some(self.resources[index].variable),
+            Named::Subobject(_) => None,
         }
-        let all_symbols = || module.globals().map(|(id, _)| (id, module.name(id)));
+    }
 
-        let mut exports = offered.clone();
-        exports.retain(|&(id, _)| wanted.matches(module.name(id)));
-        let mut kept = with_reason(&module.select(|id, _| keep.matches(module.name(id))), Reason::Kept);
-        let mut hit_groups = Vec::new();
-        for (index, (name, shaders)) in self.hit_groups.iter().enumerate() {
-            let (is_wanted, is_kept) = (wanted.matches(name), keep.matches(name));
-            if is_wanted || is_kept {
-                hit_groups.push(index);
-                if is_wanted { &mut exports } else { &mut kept }.extend(with_reason(shaders, Reason::HitGroup));
-            }
-        }
-        // A glob never picks a hidden helper or a variable of a shader module, but its own name does.
-        let may_be_named = |&(id, _): &(ValueId, &[u8])| !options.shaders_only && module.global(id).is_visible();
-        let others = wanted.match_leftovers(all_symbols().filter(may_be_named));
-        exports.extend(with_reason(&others, Reason::Export));
+    /// Everything, with its name.
+    pub fn names<'s>(&'s self, module: &'s Module) -> impl Iterator<Item = (Named, &'s [u8])> + Clone {
+        let globals = module.globals().map(|(id, _)| (Named::Global(id), module.name(id)));
+        let resources = self.resources.iter().enumerate();
+        let resources = resources.map(|(index, resource)| (Named::Resource(index), resource.name.as_slice()));
+        globals.chain(resources).chain(self.subobject_names())
+    }
 
-        if !wanted.any_matched() {
-            exports = offered;
-        }
-        let unmatched = wanted.unmatched(EXPORT).chain(keep.unmatched(SYMBOL)).collect();
-        let group_names = self.hit_groups.iter().map(|(name, _)| name.as_slice());
-        let as_roots =
-            |found: Vec<(ValueId, Reason)>| found.into_iter().map(|(id, reason)| (id.into(), reason)).collect();
-        Ok(Selection {
-            is_narrowed: wanted.any_matched() || options.shaders_only,
-            has_match: wanted.any_matched(),
-            named: exports
-                .iter()
-                .map(|&(id, _)| id)
-                .filter(|&id| !wanted.is_empty() && wanted.names(module.name(id)))
-                .collect(),
-            exports: as_roots(exports),
-            kept: as_roots(kept),
-            hit_groups,
-            names: NameCheck::new(unmatched, all_symbols().map(|(_, name)| name).chain(group_names)),
+    /// Each resource twice: with its own name, and with its variable's.
+    pub(super) fn resource_names<'s>(&'s self, module: &'s Module) -> impl Iterator<Item = (Named, &'s [u8])> {
+        self.resources.iter().enumerate().flat_map(|(index, NamedResource { name, variable })| {
+            [name, module.name(*variable)].map(|name| (Named::Resource(index), name))
         })
     }
 
-    /// Fails if it is for the module to say what its exports are, and it says two things.
-    pub fn check_ambiguity(&self, selection: &Selection) -> Result<()> {
-        let exports = selection.exports.iter().filter(|(_, reason)| *reason == Reason::Export);
-        let (mut doubtful, marked): (HashSet<_>, HashSet<_>) =
-            exports.map(|(root, _)| ValueId(root.index)).partition(|id| self.doubtful.contains(id));
-        doubtful.retain(|id| !selection.named.contains(id));
-        // Beside a marked export, a second run would take what only a glob picked for a helper.
-        if !doubtful.is_empty() && (!selection.is_narrowed || !marked.is_empty()) {
-            let message = "some exports are marked by hlsl.export and others only by visibility, so an unmarked \
-                           function could be a helper or an export; name each export with --exports";
-            return Err(Error::new(ErrorKind::Roots, message));
-        }
-        Ok(())
+    pub(super) fn subobject_names(&self) -> impl Iterator<Item = (Named, &[u8])> + Clone {
+        self.subobjects
+            .iter()
+            .enumerate()
+            .map(|(index, subobject)| (Named::Subobject(index), subobject.name.as_slice()))
+    }
+
+    pub(super) fn hit_group_names(&self) -> impl Iterator<Item = (Named, &[u8])> {
+        let all = self.subobject_names().zip(&self.subobjects);
+        all.filter_map(|(named, subobject)| subobject.is_hit_group.then_some(named))
     }
 }

@@ -1,12 +1,30 @@
 //! Finds the globals that roots reach, and the first reason for each.
 
-use super::{Graph, Reason};
+use super::{Graph, Named, Reason};
 use crate::bitstream::Record;
 use crate::error::{Error, Result};
 use crate::module::{Item, ItemSet, Module, Space, ValueId};
 
 /// A global, or metadata whose globals are all roots.
 pub(crate) type Root = (Item, Reason);
+
+/// Why something stays.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cause {
+    /// What keeps it, unless it is a root.
+    pub from: Option<Named>,
+    pub reason: Reason,
+}
+
+impl Cause {
+    pub fn root(reason: Reason) -> Self {
+        Self { from: None, reason }
+    }
+
+    pub fn after(from: Named, reason: Reason) -> Self {
+        Self { from: Some(from), reason }
+    }
+}
 
 pub(crate) struct Liveness {
     pub roots: Vec<Root>,
@@ -97,12 +115,8 @@ impl Liveness {
         matches!(self.reasons[global.index()], Some((None, _)))
     }
 
-    /// From a root to `global`, each with its reason. Empty if the global is dead.
-    pub fn chain(&self, global: ValueId) -> Vec<(ValueId, Reason)> {
-        let reason_of = |global: ValueId| self.reasons[global.index()].map(|(from, reason)| (global, from, reason));
-        let backwards = std::iter::successors(reason_of(global), |&(_, from, _)| reason_of(from?));
-        let mut chain: Vec<_> = backwards.map(|(global, _, reason)| (global, reason)).collect();
-        chain.reverse();
-        chain
+    /// The last step of a shortest chain from a root. `None` if the global is dead.
+    pub fn cause(&self, global: ValueId) -> Option<Cause> {
+        self.reasons[global.index()].map(|(from, reason)| Cause { from: from.map(Named::Global), reason })
     }
 }

@@ -13,12 +13,12 @@ pub(crate) mod names;
 mod needs;
 mod owners;
 mod reason;
-mod short_name;
+mod selection;
 
 pub(crate) use graph::Graph;
-pub(crate) use interface::{Interface, Selection, targets_shaders};
-pub(crate) use mark::{Liveness, Root};
+pub(crate) use interface::{Interface, Named, NamedResource, NamedSubobject, targets_shaders};
+pub(crate) use mark::{Cause, Liveness, Root};
 pub(crate) use needs::{WeakRows, plan, settle};
 pub(crate) use owners::sole_owners;
 pub use reason::Reason;
-pub(crate) use short_name::short_name;
+pub(crate) use selection::Selection;

@@ -50,6 +50,18 @@ pub enum Reason {
     SharedInput,
     /// A shader of a hit group.
     HitGroup,
+    /// A root: it uses something that is kept on request, and that is not valid unused.
+    User,
+    /// A root: a subobject that applies to every export without one of its own.
+    Default,
+    /// A root: a hit group or an association that names nothing of this library's.
+    OtherLibrary,
+    /// A hit group that the shader is in.
+    InHitGroup,
+    /// An association that names it.
+    InAssociation,
+    /// Named by an association: its root signature or configuration, or one of its exports.
+    Associated,
 }
 
 impl Reason {
@@ -79,6 +91,12 @@ impl Reason {
             Self::NodeOutput => "node output",
             Self::SharedInput => "shared input",
             Self::HitGroup => "hit group",
+            Self::User => "uses what is kept",
+            Self::Default => "default",
+            Self::OtherLibrary => "for another library",
+            Self::InHitGroup => "in hit group",
+            Self::InAssociation => "in association",
+            Self::Associated => "associates",
         }
     }
 }

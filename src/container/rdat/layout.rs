@@ -37,7 +37,7 @@ pub(super) const FUNCTION_NAME: usize = 0;
 pub(super) const FUNCTION_SHORT_NAME: usize = 1;
 pub(super) const FUNCTION_RESOURCES: usize = 2;
 pub(super) const FUNCTION_IMPORTS: usize = 3;
-const FUNCTION_KIND: usize = 4;
+pub(super) const FUNCTION_KIND: usize = 4;
 pub(super) const FUNCTION_FEATURES: usize = 7;
 /// From validator 1.8.
 const FUNCTION_DETAILS: usize = 12;
@@ -48,13 +48,16 @@ pub(super) const SUBOBJECT_DATA: usize = 2;
 pub(super) const ASSOCIATION_EXPORTS: usize = 3;
 pub(super) const HIT_GROUP_SHADERS: [usize; 3] = [3, 4, 5];
 
+/// The kind of a function that is no shader.
+pub(super) const PLAIN_FUNCTION: u32 = 6;
+
 // Kinds of subobject.
 pub(super) const STATE_CONFIG: u32 = 0;
-const GLOBAL_ROOT_SIGNATURE: u32 = 1;
-const LOCAL_ROOT_SIGNATURE: u32 = 2;
+pub(super) const GLOBAL_ROOT_SIGNATURE: u32 = 1;
+pub(super) const LOCAL_ROOT_SIGNATURE: u32 = 2;
 pub(super) const ASSOCIATION: u32 = 8;
-const SHADER_CONFIG: u32 = 9;
-const PIPELINE_CONFIG: u32 = 10;
+pub(super) const SHADER_CONFIG: u32 = 9;
+pub(super) const PIPELINE_CONFIG: u32 = 10;
 pub(super) const HIT_GROUP: u32 = 11;
 pub(super) const PIPELINE_CONFIG_1: u32 = 12;
 
@@ -100,8 +103,8 @@ pub(super) enum Pointee {
     Rows(usize),
     /// Rows of the resource table, which are written ahead of all that points to them.
     Resources,
-    Imports,
-    Exports,
+    /// A function's imports, or an association's exports.
+    Strings,
 }
 
 pub(super) fn is_pool(part: usize) -> bool {
@@ -127,7 +130,7 @@ pub(super) fn strides(table: usize) -> &'static [usize] {
 
 /// The words of a row that point elsewhere, in the order that DXC adds what they point to. `None` for an unknown kind.
 pub(super) fn pointers(table: usize, row: &Row) -> Option<&'static [(usize, Pointee)]> {
-    use Pointee::{Bytes, Exports, Numbers, Row, Rows, String};
+    use Pointee::{Bytes, Numbers, Row, Rows, String, Strings};
     const NAME: (usize, Pointee) = (SUBOBJECT_NAME, String);
     const SIGNATURE: Pointee = Rows(SIGNATURE_ELEMENTS);
 
@@ -137,11 +140,11 @@ pub(super) fn pointers(table: usize, row: &Row) -> Option<&'static [(usize, Poin
             (FUNCTION_NAME, String),
             (FUNCTION_SHORT_NAME, String),
             (FUNCTION_RESOURCES, Pointee::Resources),
-            (FUNCTION_IMPORTS, Pointee::Imports),
+            (FUNCTION_IMPORTS, Strings),
         ],
         (SUBOBJECTS, STATE_CONFIG | SHADER_CONFIG | PIPELINE_CONFIG | PIPELINE_CONFIG_1) => &[NAME],
         (SUBOBJECTS, GLOBAL_ROOT_SIGNATURE | LOCAL_ROOT_SIGNATURE) => &[NAME, (SUBOBJECT_DATA, Bytes)],
-        (SUBOBJECTS, ASSOCIATION) => &[NAME, (SUBOBJECT_DATA, String), (ASSOCIATION_EXPORTS, Exports)],
+        (SUBOBJECTS, ASSOCIATION) => &[NAME, (SUBOBJECT_DATA, String), (ASSOCIATION_EXPORTS, Strings)],
         (SUBOBJECTS, HIT_GROUP) => {
             &[NAME, (HIT_GROUP_SHADERS[0], String), (HIT_GROUP_SHADERS[1], String), (HIT_GROUP_SHADERS[2], String)]
         }

@@ -7,7 +7,7 @@ mod layout;
 mod write;
 
 use byteorder::{ByteOrder, LE};
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use self::layout::*;
 use crate::error::{Error, Result};
@@ -40,6 +40,7 @@ pub(crate) struct Resource {
 pub(crate) struct Function<'a> {
     pub name: &'a [u8],
     pub short_name: &'a [u8],
+    pub is_shader: bool,
     pub features: u64,
 }
 
@@ -49,9 +50,39 @@ pub(crate) struct Subobject<'a> {
 }
 
 pub(crate) enum SubobjectKind<'a> {
-    HitGroup { shaders: Vec<&'a [u8]> },
-    Association { subobject: &'a [u8], exports: Vec<&'a [u8]> },
-    Other { needs_tier_1_1: bool },
+    /// Without the empty names that stand for no shader.
+    HitGroup {
+        shaders: Vec<&'a [u8]>,
+    },
+    Association {
+        setting: &'a [u8],
+        exports: Vec<&'a [u8]>,
+    },
+    /// A root signature or a configuration: what an association applies to exports.
+    Setting {
+        kind: SettingKind,
+        needs_tier_1_1: bool,
+    },
+}
+
+/// An export has at most one setting of each kind.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum SettingKind {
+    StateConfig,
+    GlobalRootSignature,
+    LocalRootSignature,
+    ShaderConfig,
+    PipelineConfig,
+}
+
+impl SettingKind {
+    pub const ALL: [Self; 5] = [
+        Self::StateConfig,
+        Self::GlobalRootSignature,
+        Self::LocalRootSignature,
+        Self::ShaderConfig,
+        Self::PipelineConfig,
+    ];
 }
 
 /// The rows to write, each list in the order of its table.
@@ -60,8 +91,8 @@ pub(crate) struct Subset<'a> {
     /// The features of each function that stays.
     pub functions: Vec<Option<u64>>,
     pub subobjects: Vec<bool>,
-    /// The names that associations lose.
-    pub lost_names: HashSet<&'a [u8]>,
+    /// By subobject: what an association names, where that is not to be copied.
+    pub exports: HashMap<usize, Vec<&'a [u8]>>,
 }
 
 impl<'a> Rdat<'a> {
@@ -109,7 +140,7 @@ impl<'a> Rdat<'a> {
             resources: vec![true; self.resources.len()],
             functions: self.functions.iter().map(|function| Some(function.features)).collect(),
             subobjects: vec![true; self.subobjects.len()],
-            lost_names: HashSet::default(),
+            exports: HashMap::default(),
         };
         write::write(self, &everything).is_some_and(|replayed| replayed == self.bytes)
     }
@@ -140,7 +171,7 @@ impl<'a> Rdat<'a> {
             }
             let features = u64::from(row[FUNCTION_FEATURES]) | u64::from(row[FUNCTION_FEATURES + 1]) << 32;
             let (name, short_name) = (self.string(row[FUNCTION_NAME])?, self.string(row[FUNCTION_SHORT_NAME])?);
-            Some(Function { name, short_name, features })
+            Some(Function { name, short_name, is_shader: row[FUNCTION_KIND] != PLAIN_FUNCTION, features })
         };
         self.functions = self.rows(FUNCTIONS).map(function).collect::<Option<_>>()?;
         self.subobjects = self.rows(SUBOBJECTS).map(|row| self.subobject(row)).collect::<Option<_>>()?;
@@ -150,14 +181,24 @@ impl<'a> Rdat<'a> {
 
     fn subobject(&self, row: Row) -> Option<Subobject<'a>> {
         const ALLOWS_ADDITIONS: u32 = 4;
+        let setting = |kind: SettingKind, needs_tier_1_1: bool| SubobjectKind::Setting { kind, needs_tier_1_1 };
         let kind = match row[KIND] {
-            HIT_GROUP => SubobjectKind::HitGroup { shaders: self.strings(HIT_GROUP_SHADERS.map(|field| row[field]))? },
+            HIT_GROUP => {
+                let mut shaders = self.strings(HIT_GROUP_SHADERS.map(|field| row[field]))?;
+                shaders.retain(|name| !name.is_empty());
+                SubobjectKind::HitGroup { shaders }
+            }
             ASSOCIATION => SubobjectKind::Association {
-                subobject: self.string(row[SUBOBJECT_DATA])?,
+                setting: self.string(row[SUBOBJECT_DATA])?,
                 exports: self.strings(self.array(row[ASSOCIATION_EXPORTS])?)?,
             },
-            STATE_CONFIG => SubobjectKind::Other { needs_tier_1_1: row[SUBOBJECT_DATA] & ALLOWS_ADDITIONS != 0 },
-            kind => SubobjectKind::Other { needs_tier_1_1: kind == PIPELINE_CONFIG_1 },
+            STATE_CONFIG => setting(SettingKind::StateConfig, row[SUBOBJECT_DATA] & ALLOWS_ADDITIONS != 0),
+            GLOBAL_ROOT_SIGNATURE => setting(SettingKind::GlobalRootSignature, false),
+            LOCAL_ROOT_SIGNATURE => setting(SettingKind::LocalRootSignature, false),
+            SHADER_CONFIG => setting(SettingKind::ShaderConfig, false),
+            PIPELINE_CONFIG => setting(SettingKind::PipelineConfig, false),
+            PIPELINE_CONFIG_1 => setting(SettingKind::PipelineConfig, true),
+            _ => return None,
         };
         Some(Subobject { name: self.string(row[SUBOBJECT_NAME])?, kind })
     }

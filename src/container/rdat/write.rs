@@ -9,7 +9,7 @@ use super::{NULL, Rdat, Subset, VERSION};
 
 /// `None` if the part points outside itself, holds a kind that is unknown, or needs a row that the subset lacks.
 pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
-    let mut builder = Builder { source, subset, pools: Default::default(), resource_rows: Vec::new() };
+    let mut builder = Builder { source, pools: Default::default(), resource_rows: Vec::new(), new_exports: None };
     let count = subset.functions.iter().flatten().count();
     builder.pools[STRINGS].offsets.reserve(3 * count);
     builder.pools[ARRAYS].offsets.reserve(count);
@@ -40,7 +40,8 @@ pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
         builder.row(FUNCTIONS, row)?;
     }
 
-    for (row, _) in source.rows(SUBOBJECTS).zip(&subset.subobjects).filter(|&(_, &is_kept)| is_kept) {
+    for (index, row) in source.rows(SUBOBJECTS).enumerate().filter(|&(index, _)| subset.subobjects[index]) {
+        builder.new_exports = subset.exports.get(&index).map(Vec::as_slice);
         builder.row(SUBOBJECTS, row)?;
     }
     Some(builder.finish())
@@ -48,10 +49,11 @@ pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
 
 struct Builder<'b> {
     source: &'b Rdat<'b>,
-    subset: &'b Subset<'b>,
     pools: [Pool<'b>; PART_TYPES],
     /// The new row of each old resource.
     resource_rows: Vec<Option<u32>>,
+    /// What the association that is being added is to name in place of its own exports.
+    new_exports: Option<&'b [&'b [u8]]>,
 }
 
 /// A part that only grows. An entry is shared when it matches another whole, never by overlap.
@@ -114,13 +116,10 @@ impl<'b> Builder<'b> {
             Pointee::Resources => {
                 source.array(pointer)?.iter().map(|&row| *self.resource_rows.get(row as usize)?).collect()
             }
-            Pointee::Imports | Pointee::Exports => {
-                let mut names = source.array(pointer)?;
-                if let Pointee::Exports = pointee {
-                    names.retain(|&name| source.string(name).is_none_or(|name| !self.subset.lost_names.contains(name)));
-                }
-                names.into_iter().map(|name| self.string(name)).collect()
-            }
+            Pointee::Strings => match self.new_exports {
+                Some(names) => names.iter().map(|&name| self.add(STRINGS, [name, b"\0"].concat().into())).collect(),
+                None => source.array(pointer)?.into_iter().map(|name| self.string(name)).collect(),
+            },
         };
         let elements = elements?;
         let array = [elements.len() as u32].into_iter().chain(elements);
