@@ -1,4 +1,4 @@
-//! The fuzz targets. `cargo fuzz` runs them from `fuzz/`, and `tests/robustness.rs` replays a seeded set.
+//! The fuzz targets. `cargo fuzz` runs them from `.fuzz/`, and `tests/robustness.rs` replays a seeded set.
 //!
 //! Each takes one byte that picks options, then its input. Changing a bit of real bitcode mostly derails the stream,
 //! so the targets for deeper layers take records in a form that keeps byte boundaries, and encode those.

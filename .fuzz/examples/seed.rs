@@ -1,4 +1,4 @@
-//! Fills `fuzz/corpus` from `testdata`.
+//! Fills `.fuzz/corpus` from `testdata`.
 
 use std::fs;
 use std::path::Path;
