@@ -16,6 +16,20 @@ pub fn recognize(start: &[u8]) -> Result<(), Error> {
     Err(not_bitcode(describe(&start[..start.len().min(4096)])))
 }
 
+/// Whether these bytes may be all that is left of a shader: nothing, too little to [`recognize`], or a Git LFS pointer.
+///
+/// Any other kind of file can end up so too, so only the file's name can say whether a shader was lost.
+pub fn is_stub(start: &[u8]) -> bool {
+    is_cut_short(start) || start.starts_with(LFS_POINTER)
+}
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
+/// Whether the bytes end before they can be recognized, and are right as far as they go.
+fn is_cut_short(bytes: &[u8]) -> bool {
+    Container::is_cut_short(bytes) || Stream::is_cut_short(bytes) || Program::is_cut_short(bytes)
+}
+
 fn not_bitcode(looks: &str) -> Error {
     Error::new(ErrorKind::NotBitcode, format!("not a compiled shader or LLVM bitcode: {looks}"))
 }
@@ -27,7 +41,7 @@ fn describe(start: &[u8]) -> &'static str {
         (b"\x03\x02\x23\x07", "it looks like SPIR-V, for which there is spirv-opt"),
         (b"\x07\x23\x02\x03", "it looks like SPIR-V, for which there is spirv-opt"),
         (b"Microsoft C/C++ MSF", PDB),
-        (b"version https://git-lfs", "it looks like a Git LFS pointer; run `git lfs pull`"),
+        (LFS_POINTER, "it looks like a Git LFS pointer; run `git lfs pull`"),
         (b"\x7fELF", "it looks like an ELF object"),
         (b"!<arch>", "it looks like an archive; extract its members first"),
     ];
@@ -69,6 +83,9 @@ fn describe(start: &[u8]) -> &'static str {
     ];
     if start.is_empty() {
         return "the file is empty";
+    }
+    if is_cut_short(start) {
+        return "it is cut short";
     }
     let text = format!("\n{}", String::from_utf8_lossy(start).replace('\0', ""));
     let by_magic = MAGIC_NUMBERS.iter().find(|(magic, _)| start.starts_with(magic)).map(|&(_, looks)| looks);

@@ -48,7 +48,7 @@ struct Recipes;
 
 pub use analysis::check_names;
 pub use error::{Error, ErrorKind};
-pub use input::recognize;
+pub use input::{is_stub, recognize};
 pub use limits::MAX_INPUT_SIZE;
 pub use live::Reason;
 pub use live::names::{NameCheck, readable};

@@ -28,6 +28,11 @@ impl<'a> Stream<'a> {
         bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
     }
 
+    /// Whether the bytes end within a magic number.
+    pub fn is_cut_short(bytes: &[u8]) -> bool {
+        bytes.len() < MAGIC.len() && (MAGIC.starts_with(bytes) || WRAPPER_MAGIC.starts_with(bytes))
+    }
+
     pub fn open(file: &'a [u8]) -> Result<Self> {
         let (wrapper, bytes) = match file.starts_with(WRAPPER_MAGIC) {
             true => unwrap(file).ok_or_else(|| Error::malformed("the bitcode wrapper points outside the file"))?,

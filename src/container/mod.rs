@@ -85,6 +85,11 @@ impl<'a> Container<'a> {
         bytes.starts_with(MAGIC)
     }
 
+    /// Whether the bytes end within the magic number.
+    pub fn is_cut_short(bytes: &[u8]) -> bool {
+        MAGIC[..MAGIC.len() - 1].starts_with(bytes)
+    }
+
     pub fn open(file: &'a [u8]) -> Result<Self> {
         let damaged = |what: &str| Error::malformed(format!("damaged container: {what}"));
         let header = file.get(..HEADER_SIZE).ok_or_else(|| damaged("the header is cut short"))?;

@@ -29,6 +29,14 @@ impl<'a> Program<'a> {
         header.is_some_and(|header| header.starts_with(b"DXIL") && bytes[OFFSET_FIELD + 2..SIZE_FIELD] == [0, 0])
     }
 
+    /// Whether the bytes end within a header, which starts with shader model 6.x and a kind in two 16-bit fields.
+    pub fn is_cut_short(bytes: &[u8]) -> bool {
+        let has_version =
+            matches!(bytes, [0x60..=0x6f] | [0x60..=0x6f, 0] | [0x60..=0x6f, 0, _] | [0x60..=0x6f, 0, _, 0, ..]);
+        let has_magic = bytes.iter().skip(MAGIC_FIELD).zip(b"DXIL").all(|(byte, expected)| byte == expected);
+        bytes.len() < HEADER_SIZE && has_version && has_magic
+    }
+
     pub fn open(part: &'a [u8]) -> Result<Self> {
         let read = || {
             let fields = part.get(..HEADER_SIZE).filter(|_| Self::starts(part))?;
