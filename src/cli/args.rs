@@ -1,9 +1,12 @@
 //! The command line. Help, completions and the man page all come from this one definition.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::builder::NonEmptyStringValueParser;
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 use dxtrim::{Options, Strip};
 
 const EXAMPLES: &str = "\
@@ -81,10 +84,10 @@ pub struct TrimArguments {
     /// Print one JSON report on standard output
     #[arg(long, help_heading = "Reporting")]
     pub json: bool,
-    /// List each file and each removal
+    /// List each file, each removal, and what is skipped
     #[arg(short, long, help_heading = "Reporting")]
     pub verbose: bool,
-    /// Print only errors
+    /// Print only errors, warnings, and what --exports leaves whole
     #[arg(short, long, conflicts_with = "verbose", help_heading = "Reporting")]
     pub quiet: bool,
     #[command(flatten)]
@@ -116,13 +119,13 @@ pub struct Destination {
 #[command(next_help_heading = "Roots")]
 pub struct Roots {
     /// Only these entries and exports are roots: names, globs or hit groups, with , or ; between
-    #[arg(long, value_name = "LIST")]
+    #[arg(long, value_name = "LIST", value_parser = NonEmptyStringValueParser::new())]
     exports: Vec<String>,
     /// Exports that are not shader entries are not roots
     #[arg(long)]
     shaders_only: bool,
     /// Further roots, named the same way
-    #[arg(long, value_name = "LIST")]
+    #[arg(long, value_name = "LIST", value_parser = NonEmptyStringValueParser::new())]
     keep: Vec<String>,
 }
 
@@ -156,13 +159,54 @@ pub struct SizeArguments {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
-    /// List every row, not just the largest
+    /// List every row, not just the largest, and what is skipped
     #[arg(short, long)]
     pub verbose: bool,
     #[command(flatten)]
     pub threads: Threads,
     #[command(flatten)]
     pub roots: Roots,
+}
+
+impl Arguments {
+    /// Prints the help, or what is wrong with `words`, and exits unless there is work to do.
+    pub fn read(words: &[OsString]) -> Self {
+        let arguments = Self::parse_from(words);
+        if let Some(message) = broken_list(words, &arguments.trim.inputs) {
+            Self::command().error(ErrorKind::InvalidValue, message).exit();
+        }
+        arguments
+    }
+
+    /// Whether `word` is an option that the next word completes.
+    pub fn wants_value(word: &str) -> bool {
+        let is_named = |option: &clap::Arg| match word.strip_prefix("--") {
+            Some(long) => option.get_long() == Some(long),
+            None => option.get_short().is_some_and(|short| word.ends_with(short)),
+        };
+        word.starts_with('-')
+            && Self::command().get_arguments().any(|option| is_named(option) && option.get_action().takes_values())
+    }
+}
+
+/// In `--exports camera, sky` the second name has become an input, and a folder of that name may well exist.
+fn broken_list(words: &[OsString], inputs: &[PathBuf]) -> Option<String> {
+    let is_input = |word: &OsString| inputs.iter().any(|input| input.as_os_str() == word);
+    let is_open_list = |word: &OsString| word.as_encoded_bytes().ends_with(b",") && !is_input(word);
+    let [list, next] = words.array_windows().find(|[list, next]| is_open_list(list) && is_input(next))?;
+    let (list, next) = (dxtrim::printable(list.as_encoded_bytes()), dxtrim::printable(next.as_encoded_bytes()));
+    (inputs.len() > 1)
+        .then(|| format!("'{next}' would be an input, not a part of '{list}'; remove the space or the comma"))
+}
+
+impl Destination {
+    pub fn is_standard_output(&self) -> bool {
+        self.output.as_ref().is_some_and(|path| path.as_os_str() == "-")
+    }
+
+    pub fn writes(&self) -> bool {
+        !self.dry_run && !self.check
+    }
 }
 
 impl Roots {

@@ -1,153 +1,241 @@
-//! Where each output goes, and writing it so that a file is either old or new, whole.
+//! Settles where each output goes, and refuses what would fail or lose something, before anything is written.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::fs::{self, File};
-use std::io::{IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs::Metadata;
+use std::io::{self, IsTerminal};
+use std::path::{self, Component, Path, PathBuf, Prefix};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use foldhash::HashMap;
 
 use super::args::Destination;
-use super::source::{Source, Sources};
+use super::place::{FileSet, Folder, Places, real_path, without_case};
+use super::read::{Kind, Reader};
+use super::source::{Entry, Source};
+use super::target::Target;
 use super::terminal;
-
-/// Starts the name of a file that is still being written. One is left behind only if the process is killed.
-pub const TEMPORARY_PREFIX: &str = ".dxtrim-";
+use super::walk::Listing;
 
 impl Destination {
-    pub fn is_standard_output(&self) -> bool {
-        self.output.as_ref().is_some_and(|path| path.as_os_str() == "-")
-    }
-
-    pub fn writes(&self) -> bool {
-        !self.dry_run && !self.check
-    }
-
-    /// Where the output for `source` goes, if anywhere.
+    /// Where the output for `source` goes, as the user would spell it.
     pub fn path_for(&self, source: &Source) -> Option<PathBuf> {
         let mirrored = || self.out_dir.as_ref().map(|folder| folder.join(source.relative_path()));
         self.output.clone().or_else(mirrored).or_else(|| self.in_place.then(|| source.path.clone()))
     }
 
-    /// Refuses what cannot work, before anything is written, and drops inputs that are listed twice.
-    pub fn check(&self, sources: &mut Sources) -> Result<()> {
+    /// A target for each file of `listing`, from which it drops a shader that would be written twice.
+    pub fn plan(&self, listing: &mut Listing, response_files: &[PathBuf], reader: &Reader) -> Result<Vec<Target>> {
         ensure!(
-            self.output.is_none() || sources.is_single,
+            self.output.is_none() || listing.is_single,
             "-o takes one input file; use --out-dir for several, or for a folder"
         );
-        if sources.files.iter().any(Source::is_standard_input) {
-            ensure!(self.out_dir.is_none() && !self.in_place, "standard input has no name to write under; use -o");
+        let has_standard_input = listing.files.iter().any(Source::is_standard_input);
+        ensure!(
+            !has_standard_input || self.out_dir.is_none() && !self.in_place,
+            "standard input has no name to write under; use -o"
+        );
+        if !self.writes() {
+            return Ok(listing.files.iter().map(|_| Target::Nowhere).collect());
         }
         if self.is_standard_output() {
-            ensure!(
-                !std::io::stdout().is_terminal(),
-                "refusing to write binary data to a terminal; redirect it, or use -o FILE"
-            );
+            let advice = "redirect it, or use -o FILE";
+            ensure!(!io::stdout().is_terminal(), "refusing to write binary data to a terminal; {advice}");
+            return Ok(vec![Target::StandardOutput]);
         }
-        if sources.files.len() > 1 && self.writes() {
-            self.check_collisions(sources)?;
-        }
-        Ok(())
+
+        let targets = Planner::new(self, &listing.files, response_files, reader).plan()?;
+        let mut is_kept = targets.iter().map(Option::is_some);
+        listing.files.retain(|_| is_kept.next() == Some(true));
+        Ok(targets.into_iter().flatten().collect())
+    }
+}
+
+/// Only shaders are written, but telling one takes a read. So it plans as if all files were, and looks only at those
+/// that get in trouble.
+struct Planner<'a> {
+    destination: &'a Destination,
+    files: &'a [Source],
+    response_files: &'a [PathBuf],
+    reader: &'a Reader,
+    places: Places,
+    /// `files`, then `response_files`.
+    inputs: FileSet,
+    /// Which file is written to each place.
+    writers: HashMap<OsString, usize>,
+    /// Which files need each folder that has to be made.
+    makers: BTreeMap<PathBuf, Vec<usize>>,
+}
+
+impl<'a> Planner<'a> {
+    fn new(
+        destination: &'a Destination,
+        files: &'a [Source],
+        response_files: &'a [PathBuf],
+        reader: &'a Reader,
+    ) -> Self {
+        let mut places = Places::default();
+        let mut inputs: Vec<PathBuf> = files.iter().map(|file| places.file(&file.path, file.is_link())).collect();
+        inputs.extend(response_files.iter().map(|path| places.file(path, path.is_symlink())));
+        let (inputs, writers, makers) = (FileSet::new(inputs), HashMap::default(), BTreeMap::new());
+        Self { destination, files, response_files, reader, places, inputs, writers, makers }
     }
 
-    fn check_collisions(&self, sources: &mut Sources) -> Result<()> {
-        let files = &sources.files;
-        let inputs: Vec<PathBuf> = files.iter().map(|file| identity(real_path(&file.path))).collect();
-        let readers: HashMap<&Path, usize> = inputs.iter().map(PathBuf::as_path).zip(0..).collect();
-        let is_shader = |index: usize| matches!(files[index].process(|_| Ok(())), Ok(Some(())));
-
-        let mut writers: HashMap<PathBuf, usize> = HashMap::new();
-        let mut is_repeat = vec![false; files.len()];
-        for (index, file) in files.iter().enumerate() {
-            let mirrored = self.path_for(file).filter(|_| !self.in_place);
-            let output = mirrored.map_or_else(|| inputs[index].clone(), |path| identity(real_path(&path)));
-            let overwritten = readers.get(output.as_path()).filter(|_| output != inputs[index]);
-            if let Some(&other) = overwritten.filter(|&&other| is_shader(index) && is_shader(other)) {
-                bail!("the output for {} would overwrite the input {}", file.label(), files[other].label());
-            }
-            match writers.entry(output) {
-                Entry::Vacant(entry) => drop(entry.insert(index)),
-                Entry::Occupied(entry) if inputs[*entry.get()] == inputs[index] => is_repeat[index] = true,
-                Entry::Occupied(_) if !is_shader(index) => {}
-                Entry::Occupied(mut entry) if !is_shader(*entry.get()) => drop(entry.insert(index)),
-                Entry::Occupied(entry) => {
-                    let output = terminal::path(&self.path_for(file).unwrap_or_default());
-                    bail!("{} and {} would both be written to {output}", files[*entry.get()].label(), file.label());
-                }
-            }
+    /// `None` for a shader that is listed a second time.
+    fn plan(mut self) -> Result<Vec<Option<Target>>> {
+        if let Some(folder) = &self.destination.out_dir {
+            self.places.folder(folder).map_err(|why| anyhow!("cannot write to {}: {why}", terminal::path(folder)))?;
         }
-        let mut is_repeat = is_repeat.into_iter();
-        sources.files.retain(|_| is_repeat.next() == Some(false));
-        Ok(())
+        let mut targets = Vec::with_capacity(self.files.len());
+        for (index, file) in self.files.iter().enumerate() {
+            let target = match self.destination.path_for(file) {
+                Some(path) if !self.destination.in_place => self.plan_output(index, path),
+                _ => self.plan_in_place(index),
+            };
+            targets.push(match target {
+                Err(_) if !self.is_shader(index) => Some(Target::Nowhere),
+                target => target?,
+            });
+        }
+        self.check_new_folders()?;
+        Ok(targets)
     }
 
-    /// Writes the output for `source`, unless that would only replace a file with itself.
-    pub fn write(&self, source: &Source, bytes: &[u8], is_changed: bool) -> Result<()> {
-        let Some(path) = self.path_for(source) else { return Ok(()) };
-        if self.is_standard_output() {
-            let mut out = terminal::bytes_out();
-            return out.write_all(bytes).and_then(|()| out.flush()).context("cannot write to standard output");
+    fn plan_in_place(&self, index: usize) -> Result<Option<Target>> {
+        let file = &self.files[index];
+        ensure!(file.entry != Entry::Stream, "{} is not a file that can be replaced; use -o", file.label());
+        let is_repeat = self.first_listing(index) != index && self.is_shader(index);
+        Ok((!is_repeat).then(|| Target::Input(behind_link(&file.path, file.is_link()))))
+    }
+
+    fn plan_output(&mut self, index: usize, path: PathBuf) -> Result<Option<Target>> {
+        if is_windows_device(&path) {
+            return Ok(Some(Target::Stream(path)));
         }
-        let written = match fs::metadata(&path) {
-            // A device or a pipe cannot be replaced, and must not be.
-            Ok(existing) if !existing.is_file() => File::create(&path).and_then(|mut file| file.write_all(bytes)),
-            Ok(existing) => {
-                // Through links, so that they stay links.
-                let path = real_path(&path);
-                let is_input = self.in_place || path == real_path(&source.path);
-                if is_input && !is_changed {
-                    Ok(())
-                } else {
-                    replace(&path, bytes, Some(existing.permissions()), is_input)
-                }
+        let output = self.look_at(&path).with_context(|| format!("cannot write {}", terminal::path(&path)))?;
+        if output.old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Ok(Some(Target::Stream(path)));
+        }
+        if let Some(victim) = self.inputs.find(&output.place).filter(|_| output.is_taken) {
+            let file = &self.files[index];
+            if self.destination.output.is_some() && victim == index && !has_other_links(&path, &file.path) {
+                return Ok(Some(Target::Input(behind_link(&path, output.is_link))));
             }
-            Err(_) => self.create(&path, source, bytes),
+            return Err(self.overwriting(index, victim));
+        }
+        if !self.claim(index, &output.place, &path)? {
+            return Ok(None);
+        }
+        Ok(Some(match output.old {
+            Some(old) => Target::Old(behind_link(&path, output.is_link), Box::new(old)),
+            None => Target::New(path),
+        }))
+    }
+
+    fn look_at(&mut self, path: &Path) -> Result<Output> {
+        let name =
+            path.file_name().filter(|name| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()));
+        let name = name.context("it names a folder; use --out-dir")?;
+        let folder = self.places.folder_of(path).map_err(Error::msg)?;
+        let place = folder.place.join(name);
+        let vacant = |place| Output { place, is_taken: false, is_link: false, old: None };
+        if !folder.exists {
+            ensure!(self.destination.out_dir.is_some(), "its folder does not exist");
+            return Ok(vacant(place));
+        }
+        let output = match place.symlink_metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => vacant(place),
+            Err(error) => bail!(error),
+            Ok(entry) if !entry.is_symlink() => Output { place, is_taken: true, is_link: false, old: Some(entry) },
+            Ok(_) => {
+                // A link to nothing is replaced.
+                let old = place.metadata().ok();
+                Output { place: self.places.file(&place, old.is_some()), is_taken: true, is_link: old.is_some(), old }
+            }
         };
-        written.with_context(|| format!("cannot write {}", terminal::path(&path)))
+        ensure!(!output.old.as_ref().is_some_and(Metadata::is_dir), "it is a folder");
+        Ok(output)
     }
 
-    fn create(&self, path: &Path, source: &Source, bytes: &[u8]) -> std::io::Result<()> {
-        // A read-only output would stop the next build on Windows, and version control leaves inputs so.
-        let input = fs::metadata(&source.path).ok().filter(|input| input.is_file() && !source.is_standard_input());
-        let permissions = input.map(|input| input.permissions()).filter(|permissions| !permissions.readonly());
-        match (replace(path, bytes, permissions.clone(), false), path.parent()) {
-            (Err(error), Some(folder)) if error.kind() == std::io::ErrorKind::NotFound && self.out_dir.is_some() => {
-                fs::create_dir_all(folder)?;
-                replace(path, bytes, permissions, false)
-            }
-            (result, _) => result,
+    /// Takes `place` for the file at `index`. False if the same shader has taken it already.
+    fn claim(&mut self, index: usize, place: &Path, path: &Path) -> Result<bool> {
+        if let Some(&other) = self.writers.get(&key(place)).filter(|&&other| self.is_shader(other)) {
+            let (first, second) = (self.files[other].label(), self.files[index].label());
+            let is_repeat = self.first_listing(other) == self.first_listing(index);
+            ensure!(is_repeat, "{first} and {second} would both be written to {}", terminal::path(path));
+            return Ok(false);
         }
+        self.writers.insert(key(place), index);
+        if let Ok(Folder { place, exists: false }) = self.places.folder_of(path) {
+            self.makers.entry(place).or_default().push(index);
+        }
+        Ok(true)
+    }
+
+    /// Fails if one shader would be written where another needs a folder.
+    fn check_new_folders(&self) -> Result<()> {
+        for (folder, makers) in &self.makers {
+            for &writer in folder.ancestors().filter_map(|folder| self.writers.get(&key(folder))) {
+                if self.is_shader(writer)
+                    && let Some(&maker) = makers.iter().find(|&&maker| self.is_shader(maker))
+                {
+                    let (writer, maker) = (self.files[writer].label(), self.files[maker].label());
+                    bail!("{writer} would be written where {maker} needs a folder");
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn overwriting(&self, index: usize, victim: usize) -> Error {
+        let victim = match victim.checked_sub(self.files.len()) {
+            Some(response) => format!("the response file {}", terminal::path(&self.response_files[response])),
+            None if victim == index => "the input itself; use --in-place for that".to_owned(),
+            None => format!("the input {}", self.files[victim].label()),
+        };
+        anyhow!("the output for {} would overwrite {victim}", self.files[index].label())
+    }
+
+    fn first_listing(&self, index: usize) -> usize {
+        self.inputs.find(&self.inputs.places[index]).unwrap_or(index)
+    }
+
+    fn is_shader(&self, index: usize) -> bool {
+        self.reader.kind(&self.files[index]) == Kind::Shader
     }
 }
 
-/// Writes beside `path` and then renames. The only copy of something is also made to outlast a power cut.
-fn replace(path: &Path, bytes: &[u8], permissions: Option<fs::Permissions>, is_only_copy: bool) -> std::io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let mut temporary =
-        tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))?;
-    let file = temporary.as_file_mut();
-    if let Some(permissions) = permissions {
-        // Some file systems have no permissions to set.
-        let _ = file.set_permissions(permissions);
-    }
-    // Without its blocks reserved, ext4 would write the file out before it let the rename return.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::fs::fallocate(&*file, rustix::fs::FallocateFlags::empty(), 0, bytes.len() as u64);
-    file.write_all(bytes)?;
-    if is_only_copy {
-        file.sync_data()?;
-    }
-    temporary.into_temp_path().persist(path).map_err(|failure| failure.error)
+/// What is at an output's path.
+struct Output {
+    place: PathBuf,
+    /// Whether anything is there, if only a link to nothing.
+    is_taken: bool,
+    is_link: bool,
+    old: Option<Metadata>,
 }
 
-/// Where `path` leads through links, even if its last steps do not exist yet.
-fn real_path(path: &Path) -> PathBuf {
-    let resolve = |start: &Path| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?));
-    path.ancestors().find_map(resolve).map_or_else(|| path.to_owned(), |real| real.components().collect())
+fn behind_link(path: &Path, is_link: bool) -> PathBuf {
+    if is_link { real_path(path) } else { path.to_owned() }
 }
 
-/// What two paths to one file have in common, on this system's usual file systems.
-fn identity(path: PathBuf) -> PathBuf {
-    if cfg!(any(windows, target_os = "macos")) { path.to_string_lossy().to_lowercase().into() } else { path }
+/// Whether `output` goes through a link that `input` does not, and so does not show that it names the input.
+fn has_other_links(output: &Path, input: &Path) -> bool {
+    let (Ok(output), Ok(input)) = (path::absolute(output), path::absolute(input)) else { return true };
+    output.ancestors().any(|step| step.is_symlink() && !input.starts_with(step))
+}
+
+/// Such as `NUL` or `\\.\pipe\NAME`, of which Windows gives no metadata.
+fn is_windows_device(path: &Path) -> bool {
+    let is_device = |path: PathBuf| match path.components().next() {
+        Some(Component::Prefix(prefix)) => {
+            matches!(prefix.kind(), Prefix::DeviceNS(name) if name.eq_ignore_ascii_case("pipe") || path.parent().is_none())
+        }
+        _ => false,
+    };
+    cfg!(windows) && path::absolute(path).is_ok_and(is_device)
+}
+
+/// What two paths to one new file have in common, on this system's usual file systems.
+fn key(place: &Path) -> OsString {
+    if cfg!(any(windows, target_os = "macos")) { without_case(place) } else { place.into() }
 }

@@ -8,9 +8,8 @@ use dxtrim::{PartSize, Savings, Share, Sizes, Symbol, SymbolKind};
 use serde_json::{Map, Value, json};
 
 use super::source::Source;
-use super::summary::Totals;
 use super::terminal;
-use super::trim::Done;
+use super::totals::{Done, Totals};
 
 /// A report over many files. It is written as they finish, so that it need not fit in memory.
 pub struct FileList {
@@ -80,11 +79,7 @@ pub fn trim_totals(totals: &Totals) -> Value {
     })
 }
 
-pub fn measured_file(source: &Source, result: &Result<Sizes>) -> Value {
-    let sizes = match result {
-        Ok(sizes) => sizes,
-        Err(error) => return failed_file(source, error),
-    };
+pub fn measured_file(source: &Source, sizes: &Sizes, warnings: &[&str]) -> Value {
     let exports =
         sizes.exports.iter().map(|export| json!({ "name": export.name, "own": export.own, "frees": export.frees }));
     json!({
@@ -94,6 +89,7 @@ pub fn measured_file(source: &Source, result: &Result<Sizes>) -> Value {
         "functions": shares(&sizes.functions),
         "exports": exports.collect::<Value>(),
         "would_save": predictions(sizes),
+        "warnings": warnings,
         "error": null,
     })
 }
@@ -102,7 +98,7 @@ pub fn size_totals(sum: &Sizes, files: usize, failed: usize) -> Value {
     json!({ "files": files + failed, "failed": failed, "size": sum.total, "parts": parts(&sum.parts), "would_save": predictions(sum) })
 }
 
-fn failed_file(source: &Source, error: &Error) -> Value {
+pub fn failed_file(source: &Source, error: &Error) -> Value {
     json!({ "input": path(&source.path), "error": message(Some(error)) })
 }
 

@@ -1,40 +1,42 @@
 //! Arguments, files, threads and printing. The formats are the library's business.
+//!
+//! Imports point down this list only.
+//!
+//! - The commands: `trim`, `size`, `why`.
+//! - Their reports: `summary`, `json`, `totals`, `table`.
+//! - What is settled before anything is written: `names`, `destination`.
+//! - Files, whatever the command: `batch`, `triage`, `target`, `read`, `walk`, `source`, `replace`, `place`.
+//! - The process: `response`, `args`, `status`, `terminal`.
 
 mod args;
 mod batch;
-mod demangle;
 mod destination;
 mod json;
+mod names;
+mod place;
+mod read;
+mod replace;
 mod response;
 mod size;
 mod source;
+mod status;
 mod summary;
+mod table;
+mod target;
 mod terminal;
+mod totals;
+mod triage;
 mod trim;
+mod walk;
 mod why;
 
 use std::io::Write;
-use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use self::args::{Arguments, Command};
-
-/// The exit status.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Done = 0,
-    /// `--check` found something to trim.
-    WouldChange = 1,
-    Failed = 2,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(status as u8)
-    }
-}
+use self::status::Status;
 
 pub fn run() -> Status {
     dispatch().unwrap_or_else(|error| {
@@ -44,10 +46,11 @@ pub fn run() -> Status {
 }
 
 fn dispatch() -> Result<Status> {
-    let arguments = Arguments::parse_from(response::expand(std::env::args_os())?);
+    let expanded = response::expand(std::env::args_os())?;
+    let arguments = Arguments::read(&expanded.words);
     let mut generated = Vec::new();
     match arguments.command {
-        None => return trim::run(&arguments.trim),
+        None => return trim::run(&arguments.trim, &expanded.files),
         Some(Command::Why(arguments)) => return why::run(&arguments),
         Some(Command::Size(arguments)) => return size::run(&arguments),
         Some(Command::Completions { shell }) => {

@@ -2,32 +2,43 @@
 
 use std::ffi::OsString;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::args::Arguments;
 use super::terminal;
 
 /// Response files may name others. This many in all ends a cycle.
 const MAX_FILES: usize = 256;
 const MAX_BYTES: u64 = 64 << 20;
 
-pub fn expand(arguments: impl DoubleEndedIterator<Item = OsString>) -> Result<Vec<OsString>> {
+#[derive(Default)]
+pub struct Expanded {
+    pub words: Vec<OsString>,
+    /// The response files that were read.
+    pub files: Vec<PathBuf>,
+}
+
+pub fn expand(arguments: impl DoubleEndedIterator<Item = OsString>) -> Result<Expanded> {
     let mut pending: Vec<OsString> = arguments.rev().collect();
-    let (mut expanded, mut files, mut room) = (Vec::new(), 0, MAX_BYTES);
+    let mut expanded = Expanded::default();
+    let mut room = MAX_BYTES;
     while let Some(argument) = pending.pop() {
         if argument == "--" {
-            expanded.extend([argument].into_iter().chain(pending.into_iter().rev()));
+            expanded.words.push(argument);
+            expanded.words.extend(pending.into_iter().rev());
             break;
         }
         let Some(path) = argument.to_str().and_then(|text| text.strip_prefix('@')).map(Path::new) else {
-            expanded.push(argument);
+            expanded.words.push(argument);
             continue;
         };
-        files += 1;
-        ensure!(files <= MAX_FILES, "{}: over {MAX_FILES} response files; does one name itself?", terminal::path(path));
-        let text = read(path, &mut room).with_context(|| format!("response file {}", terminal::path(path)))?;
-        pending.extend(text.split(['\n', '\r']).flat_map(split).map(OsString::from).rev());
+        let name = terminal::path(path);
+        ensure!(expanded.files.len() < MAX_FILES, "{name}: over {MAX_FILES} response files; does one name itself?");
+        let text = read(path, &mut room).with_context(|| format!("response file {name}"))?;
+        pending.extend(split(&text).into_iter().rev().map(OsString::from));
+        expanded.files.push(path.to_owned());
     }
     Ok(expanded)
 }
@@ -42,10 +53,21 @@ fn read(path: &Path, room: &mut u64) -> Result<String> {
 }
 
 /// A line is a comment, the path of something that exists, or else arguments quoted as on Windows.
-fn split(line: &str) -> Vec<String> {
-    match line.trim() {
-        line if line.starts_with('#') => Vec::new(),
-        line if Path::new(line).exists() => vec![line.to_owned()],
-        line => winsplit::split(line),
+fn split(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    for line in text.lines().flat_map(|line| line.trim().split('\r')).map(str::trim) {
+        if line.is_empty() {
+            // An unset variable leaves this. Without it, `-o` would take the input on the next line for its own.
+            if words.last().is_some_and(|word| Arguments::wants_value(word)) {
+                words.push(String::new());
+            }
+        } else if line.starts_with('#') {
+            continue;
+        } else if !line.contains([' ', '\t', '"']) || Path::new(line).exists() {
+            words.push(line.to_owned());
+        } else {
+            words.extend(windows_args::Args::parse_args(line));
+        }
     }
+    words
 }

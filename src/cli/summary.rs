@@ -3,74 +3,19 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use dxtrim::{Report, Savings, Strip, Symbol, SymbolKind};
+use dxtrim::{Report, Symbol, readable};
 
 use super::args::TrimArguments;
-use super::demangle::readable;
 use super::source::Source;
-use super::terminal::{self, ACCENT, CAUTION, FAINT, GOOD, STRONG, counted, number, percent, say};
-use super::trim::Done;
+use super::terminal::{self, ACCENT, FAINT, GOOD, STRONG, counted, number, percent, say};
+use super::totals::{Done, Totals};
 
 /// How many files get the same warning or note before the rest are only counted.
 const REPEATS_SHOWN: usize = 10;
+/// Starts the one note that `-q` does not hide: an output has all its exports, although a list of them was given.
+const LEFT_WHOLE: &str = "no export matches here";
 /// Below this percentage saved, the summary says what else would help.
 const LITTLE: f64 = 10.0;
-
-/// The sums over some inputs.
-#[derive(Default)]
-pub struct Totals {
-    /// The shaders that were read, and of those, the ones that changed.
-    pub files: usize,
-    pub changed: usize,
-    pub failed: usize,
-    /// The files in folders that are no shaders.
-    pub skipped: usize,
-    pub size_before: i64,
-    pub savings: Savings,
-    pub removed: BTreeMap<SymbolKind, usize>,
-    made_internal: usize,
-    stripped: Vec<Strip>,
-    reflection_size: usize,
-}
-
-impl Totals {
-    pub fn add(&mut self, result: &Result<Option<Done>>) {
-        match result {
-            Ok(Some(done)) => self.add_done(done),
-            Ok(None) => self.skipped += 1,
-            Err(_) => self.failed += 1,
-        }
-    }
-
-    fn add_done(&mut self, Done { size_before, report }: &Done) {
-        self.files += 1;
-        self.changed += usize::from(report.changed);
-        self.size_before += *size_before as i64;
-        self.savings += report.savings;
-        report.removed.iter().for_each(|symbol| *self.removed.entry(symbol.kind).or_default() += 1);
-        self.made_internal += report.made_internal.len();
-        self.stripped = Strip::ALL
-            .iter()
-            .copied()
-            .filter(|strip| self.stripped.contains(strip) || report.stripped.contains(strip))
-            .collect();
-        self.reflection_size += report.reflection_size;
-    }
-
-    pub fn size_after(&self) -> i64 {
-        self.size_before - self.savings.total()
-    }
-
-    /// What trimming did, in words. Empty if it did nothing.
-    fn trimming(&self) -> String {
-        let removed: Vec<String> = self.removed.iter().map(|(kind, &count)| counted(count, kind.label())).collect();
-        match (removed.is_empty(), self.made_internal) {
-            (true, 0) => String::new(),
-            (true, count) => format!("{} made internal", counted(count, "symbol")),
-            (false, _) => format!("{} removed", removed.join(", ")),
-        }
-    }
-}
 
 pub struct Narrator<'a> {
     arguments: &'a TrimArguments,
@@ -87,19 +32,19 @@ impl<'a> Narrator<'a> {
     pub fn file(&mut self, source: &Source, result: &Result<Done>) {
         let label = source.label();
         let done = match result {
-            Ok(_) if self.arguments.quiet => return,
             Ok(done) => done,
             Err(error) => return terminal::error(format_args!("{label}: {error:#}")),
         };
-        let warnings = done.report.warnings.iter().map(|text| (format!("{CAUTION}warning:{CAUTION:#}"), text));
-        for (kind, text) in
-            warnings.chain(done.report.notes.iter().map(|text| (format!("{ACCENT}note:{ACCENT:#}"), text)))
-        {
-            let count = self.said.entry(text.clone()).or_default();
-            *count += usize::from(!self.arguments.verbose);
-            if *count <= REPEATS_SHOWN {
-                say(format_args!("{kind} {label}: {text}"));
+        for warning in &done.report.warnings {
+            self.remark(terminal::warning, &label, warning);
+        }
+        for note in &done.report.notes {
+            if !self.arguments.quiet || note.starts_with(LEFT_WHOLE) {
+                self.remark(terminal::note, &label, note);
             }
+        }
+        if self.arguments.quiet {
+            return;
         }
         if self.is_single || self.arguments.verbose || self.arguments.destination.check && done.report.changed {
             let mut totals = Totals::default();
@@ -111,12 +56,20 @@ impl<'a> Narrator<'a> {
         }
     }
 
+    fn remark(&mut self, tell: fn(String), label: &str, text: &str) {
+        let count = self.said.entry(text.to_owned()).or_default();
+        *count += usize::from(!self.arguments.verbose);
+        if *count <= REPEATS_SHOWN {
+            tell(format!("{label}: {text}"));
+        }
+    }
+
     pub fn finish(&self, totals: &Totals) {
+        for (text, count) in self.said.iter().filter(|&(_, &count)| count > REPEATS_SHOWN) {
+            terminal::note(format_args!("and in {}: {text}", counted(count - REPEATS_SHOWN, "more file")));
+        }
         if self.arguments.quiet {
             return;
-        }
-        for (text, count) in self.said.iter().filter(|&(_, &count)| count > REPEATS_SHOWN) {
-            say(format_args!("{ACCENT}note:{ACCENT:#} and in {}: {text}", counted(count - REPEATS_SHOWN, "more file")));
         }
         if !self.is_single {
             let verb = if self.arguments.destination.writes() { "changed" } else { "would change" };
@@ -145,7 +98,7 @@ impl<'a> Narrator<'a> {
             number(before),
             number(totals.size_after())
         );
-        let trimming = totals.trimming();
+        let trimming = trimming(totals);
         if !with_causes || saved.total() == saved.trimming {
             return say(format_args!("{sizes}{}{trimming}", if trimming.is_empty() { "" } else { ", " }));
         }
@@ -177,6 +130,16 @@ impl<'a> Narrator<'a> {
         for hint in reflection.into_iter().chain(compact) {
             say(format_args!("{ACCENT}hint:{ACCENT:#} {hint}"));
         }
+    }
+}
+
+/// What trimming did, in words. Empty if it did nothing.
+fn trimming(totals: &Totals) -> String {
+    let removed: Vec<String> = totals.removed.iter().map(|(kind, &count)| counted(count, kind.label())).collect();
+    match (removed.is_empty(), totals.made_internal) {
+        (true, 0) => String::new(),
+        (true, count) => format!("{} made internal", counted(count, "symbol")),
+        (false, _) => format!("{} removed", removed.join(", ")),
     }
 }
 

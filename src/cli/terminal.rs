@@ -3,7 +3,7 @@
 //! Results go to standard output, and everything said about them to standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
@@ -24,9 +24,22 @@ pub fn error(message: impl Display) {
     say(format_args!("{BAD}error:{BAD:#} {message}"));
 }
 
+pub fn warning(message: impl Display) {
+    say(format_args!("{CAUTION}warning:{CAUTION:#} {message}"));
+}
+
+pub fn note(message: impl Display) {
+    say(format_args!("{ACCENT}note:{ACCENT:#} {message}"));
+}
+
 /// Standard output for text, which keeps its colours only where they are wanted.
 pub fn text_out() -> impl Write {
     BufWriter::new(UntilClosed(anstream::stdout()))
+}
+
+/// How many columns standard output has, if it is a terminal.
+pub fn width() -> Option<usize> {
+    io::stdout().is_terminal().then(|| console::Term::stdout().size().1.into())
 }
 
 pub fn bytes_out() -> impl Write {

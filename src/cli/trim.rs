@@ -1,27 +1,25 @@
 //! The main command.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
-use dxtrim::Report;
 
-use super::Status;
 use super::args::TrimArguments;
-use super::batch::Batch;
+use super::batch::{Batch, Voice};
 use super::json::{self, FileList};
-use super::source::{Source, Sources};
-use super::summary::{Narrator, Totals};
+use super::read::Contents;
+use super::status::Status;
+use super::summary::Narrator;
+use super::totals::{Done, Totals};
+use super::triage::{self, Outcome};
+use super::{names, walk};
 
-/// What came of one input.
-pub struct Done {
-    pub size_before: usize,
-    pub report: Report,
-}
-
-pub fn run(arguments: &TrimArguments) -> Result<Status> {
+pub fn run(arguments: &TrimArguments, response_files: &[PathBuf]) -> Result<Status> {
     let destination = &arguments.destination;
     ensure!(!(arguments.json && destination.is_standard_output()), "--json and -o - both need standard output");
     let mut json = arguments.json.then(FileList::begin).transpose()?;
     let mut totals = Totals::default();
-    let outcome = trim_all(arguments, &mut totals, json.as_mut());
+    let outcome = trim_all(arguments, response_files, &mut totals, json.as_mut());
     if let Some(json) = json {
         json.end(json::trim_totals(&totals), outcome.as_ref().err())?;
     }
@@ -33,24 +31,37 @@ pub fn run(arguments: &TrimArguments) -> Result<Status> {
     })
 }
 
-fn trim_all(arguments: &TrimArguments, totals: &mut Totals, mut json: Option<&mut FileList>) -> Result<()> {
+fn trim_all(
+    arguments: &TrimArguments,
+    response_files: &[PathBuf],
+    totals: &mut Totals,
+    mut json: Option<&mut FileList>,
+) -> Result<()> {
     let destination = &arguments.destination;
-    let mut sources = Sources::find(&arguments.inputs, destination.out_dir.as_deref());
-    destination.check(&mut sources)?;
-    let batch = Batch::new(sources, arguments.options(), &arguments.threads)?;
+    let mut batch = Batch::new(walk::list(&arguments.inputs, destination.out_dir.as_deref()), &arguments.threads)?;
+    let targets = destination.plan(&mut batch.listing, response_files, &batch.reader)?;
+    let files = &batch.listing.files;
+    if destination.writes() {
+        triage::check_named_files(files, &batch.reader)?;
+    }
+    let options = names::resolve(arguments.options(), &batch)?;
 
-    let trim = |source: &Source, input: &[u8]| {
-        let trimmed = dxtrim::trim(input, &batch.options)?;
-        destination.write(source, &trimmed.bytes, trimmed.report.changed)?;
-        Ok(Done { size_before: input.len(), report: trimmed.report })
+    let trim = |index: usize, input: &Contents| {
+        let trimmed = dxtrim::trim(input.bytes(), &options)?;
+        targets[index].write(&trimmed.bytes, &files[index], input)?;
+        Ok(Done { size_before: input.bytes().len(), report: trimmed.report })
     };
-    let mut narrator = Narrator::new(arguments, batch.sources.is_single);
-    batch.run(!arguments.quiet, trim, |source, result| {
-        totals.add(&result);
-        let Some(result) = result.transpose() else { return Ok(()) };
+    let mut narrator = Narrator::new(arguments, batch.listing.is_single);
+    let voice = Voice { shows_progress: !arguments.quiet, lists_skipped: arguments.verbose };
+    batch.run(voice, trim, |index, outcome| {
+        totals.add(&outcome);
+        let Outcome::Shader(result) = outcome else { return Ok(()) };
+        let source = &files[index];
         narrator.file(source, &result);
-        json.as_mut()
-            .map_or(Ok(()), |json| json.add(&json::trimmed_file(source, destination.path_for(source), &result)))
+        if let Some(json) = &mut json {
+            json.add(&json::trimmed_file(source, destination.path_for(source), &result))?;
+        }
+        Ok(())
     })?;
     narrator.finish(totals);
     Ok(())

@@ -9,15 +9,17 @@ use anyhow::{Context, Result};
 use dxtrim::{Explanation, Explanations, Symbol, readable};
 use serde_json::json;
 
-use super::Status;
 use super::args::WhyArguments;
+use super::read::read;
 use super::source::Source;
+use super::status::Status;
 use super::terminal::{ACCENT, CAUTION, FAINT, GOOD, STRONG};
 
 pub fn run(arguments: &WhyArguments) -> Result<Status> {
     let source = Source::named(arguments.file.clone());
-    let result = source.process(|input| Ok(dxtrim::explain(input, &arguments.name, &arguments.roots.options())?));
-    let explanations = result.as_ref().ok().and_then(Option::as_ref);
+    let result = read(&source)
+        .and_then(|input| Ok(dxtrim::explain(input.bytes(), &arguments.name, &arguments.roots.options())?));
+    let explanations = result.as_ref().ok();
     let printed = match explanations {
         _ if arguments.json => print_json(&source, explanations, result.as_ref().err(), BufWriter::new(io::stdout())),
         Some(explanations) => print_text(explanations, BufWriter::new(anstream::stdout())),

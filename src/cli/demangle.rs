@@ -1,3 +1,0 @@
-//! Symbol names as their source spelt them.
-
-pub use dxtrim::readable;

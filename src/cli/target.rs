@@ -1,0 +1,59 @@
+//! Writes one output to what was planned for it.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::read::Contents;
+use super::source::{Entry, Source};
+use super::{replace, terminal};
+
+pub enum Target {
+    Nowhere,
+    StandardOutput,
+    /// A device or a pipe, which cannot be replaced, and must not be.
+    Stream(PathBuf),
+    New(PathBuf),
+    /// A file that is no input. This path and the next are those behind any link, so that it stays a link.
+    Old(PathBuf, Box<Metadata>),
+    Input(PathBuf),
+}
+
+impl Target {
+    /// Writes the output for `source`, unless that would only replace a file with itself.
+    pub fn write(&self, bytes: &[u8], source: &Source, input: &Contents) -> Result<()> {
+        let (path, written) = match self {
+            Self::Nowhere => return Ok(()),
+            Self::StandardOutput => {
+                let mut out = terminal::bytes_out();
+                return out.write_all(bytes).and_then(|()| out.flush()).context("cannot write to standard output");
+            }
+            Self::Stream(path) => {
+                (path, File::options().write(true).open(path).and_then(|mut file| file.write_all(bytes)))
+            }
+            Self::New(path) => (path, create(path, bytes, input)),
+            Self::Old(path, old) => (path, replace::overwrite(path, bytes, old)),
+            Self::Input(_) if bytes == input.bytes() => return Ok(()),
+            Self::Input(path) if source.entry == Entry::LinkIntoDotFolder => {
+                let target = terminal::path(path);
+                bail!("it is a link to {target}, and a file in a dot folder is replaced only if it is named");
+            }
+            Self::Input(path) => (path, replace::rewrite(path, bytes)),
+        };
+        written.with_context(|| format!("cannot write {}", terminal::path(path)))
+    }
+}
+
+fn create(path: &Path, bytes: &[u8], input: &Contents) -> io::Result<()> {
+    // Version control leaves inputs read-only, and an input's attributes on Windows say nothing of who may read it.
+    let permissions = input.permissions.as_ref().filter(|permissions| cfg!(unix) && !permissions.readonly());
+    match (replace::create(path, bytes, permissions), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
+            fs::create_dir_all(folder)?;
+            replace::create(path, bytes, permissions)
+        }
+        (result, _) => result,
+    }
+}
