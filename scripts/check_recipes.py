@@ -3,7 +3,7 @@
 
 usage: check_recipes.py
 
-The commands dxc and dxv are this script again, calling DXC's library.
+The commands dxc and dxv are this script again, calling DXC's library. DXC_BIN names a folder with the real ones.
 """
 
 import os
@@ -15,7 +15,6 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-import build_testdata
 from judge import container, dxc, harness
 from judge.harness import require, run
 
@@ -39,6 +38,8 @@ def install_tools(folder: Path) -> None:
         "dxtrim": shlex.quote(str(Path(harness.DXTRIM).resolve())),
         "clang-dxc": f"env LD_PRELOAD={shlex.quote(str(harness.DIRECTX / 'libdirectx.so'))} clang-22 --driver-mode=dxc",
     }
+    if real := os.environ.get("DXC_BIN"):
+        commands |= {name: shlex.quote(str(Path(real, name).resolve(strict=True))) for name in ("dxc", "dxv")}
     folder.mkdir()
     for name, command in commands.items():
         (folder / name).write_text(f'#!/bin/sh\nexec {command} "$@"\n')
@@ -46,22 +47,49 @@ def install_tools(folder: Path) -> None:
     os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
 
 
-def validate_and_sign(source: str, target: str) -> None:
-    data = Path(source).read_bytes()
-    require(not (complaint := dxc.complaint(data)), f"{source}: {complaint}")
+def compile_file(path: str, args: list[str]) -> bytes:
+    """The library calls its source input.hlsl. Included from there, the file finds its own includes."""
+    return dxc.compile_hlsl(f'#include "{path}"'.encode(), args)
+
+
+def validate_and_sign(data: bytes, target: str) -> None:
+    require(not (complaint := dxc.complaint(data)), f"{target}: {complaint}")
     Path(target).write_bytes(data[:4] + container.retail_digest(data) + data[20:])
 
 
-def check_cmake() -> None:
-    header = "cmake_minimum_required(VERSION 3.20)\nproject(shaders NONE)\n"
-    Path("CMakeLists.txt").write_text(header + blocks("cmake")[0])
-    shutil.copy(CASES / "rt-narrow-6-6/input.hlsl", "rt.hlsl")
-    run(["cmake", "-G", "Ninja", "-B", "build"])
-    run(["cmake", "--build", "build"])
-    shipped = container.parts(data := Path("build/ship/rt.dxil").read_bytes())
-    require(not dxc.complaint(data) and "STAT" not in shipped, "CMake did not ship a valid, stripped library")
-    require(b"camera" in shipped["RDAT"] and b"WoodMap" not in shipped["RDAT"], "CMake did not narrow the library")
-    require(b"no work to do" in run(["cmake", "--build", "build"]), "a second build does the work again")
+def fails(script: str) -> None:
+    run(["bash", "-c", f"! bash -ec {shlex.quote(script)}"])
+
+
+def check_cmake(generator: str, project: Path) -> Path:
+    """Builds the recipe in a subfolder of a new project, and returns the folder that it builds into."""
+    source, build = project / "shaders", project / "build"
+    (source / "common").mkdir(parents=True)
+    top = "cmake_minimum_required(VERSION 3.21)\nproject(game NONE)\nadd_subdirectory(shaders)\n"
+    (project / "CMakeLists.txt").write_text(top)
+    (source / "CMakeLists.txt").write_text(blocks("cmake")[0])
+    (source / "rt.hlsl").write_text('#include "common/all.hlsli"\n')
+    (source / "common/all.hlsli").write_text('#include "library.hlsli"\n')
+    library = Path(shutil.copy(CASES / "rt-narrow-6-6/input.hlsl", source / "common/library.hlsli"))
+    shipped = build / "shaders/ship/rt.dxil"
+
+    run(["cmake", "-G", generator, "-S", project, "-B", build])
+    run(["cmake", "--build", build])
+    parts = container.parts(data := shipped.read_bytes())
+    require(not dxc.complaint(data) and "STAT" not in parts, "CMake did not ship a valid, stripped library")
+    kept = [name in parts["RDAT"] for name in (b"camera", b"sky", b"WoodMap")]
+    require(kept == [True, True, False], "CMake did not narrow the library to both names")
+
+    built_at = shipped.stat().st_mtime_ns
+    run(["cmake", "--build", build])
+    require(shipped.stat().st_mtime_ns == built_at, "a second build does the work again")
+
+    library.write_text(library.read_text().replace("Film", "Renamed"))
+    run(["cmake", "--build", build])
+    require(
+        b"Renamed" in container.parts(shipped.read_bytes())["RDAT"], "an included file changed, and the shader did not"
+    )
+    return build / "shaders"
 
 
 def check_clang(script: str) -> None:
@@ -69,31 +97,51 @@ def check_clang(script: str) -> None:
     run(["bash", "-ec", script])
     require(Path("blur.signed.dxil").exists(), "the clang recipe built nothing")
     untrimmed = "\n".join(line for line in script.splitlines() if not line.startswith("dxtrim"))
-    run(["bash", "-c", f"! bash -ec {shlex.quote(untrimmed)}"])
+    fails(untrimmed)
 
 
-def check_gate(script: str) -> None:
-    shutil.copytree("build/ship", "ship")
+def check_gate(script: str, built: Path) -> None:
+    shutil.copytree(built / "ship", "ship")
     run(["bash", "-ec", script])
-    shutil.copy("build/rt.dxil", "ship/unstripped.dxil")
-    run(["bash", "-c", f"! bash -ec {shlex.quote(script)}"])
+    fails(script.replace("50000000", "500"))
+    shutil.copy(built / "rt.dxil", "ship/other.dxil")
+    fails(script)
+
+    def each_command_fails() -> None:
+        for command in script.splitlines():
+            fails(command)
+
+    for stub in (b"", b"version https://git-lfs.github.com/spec/v1\n"):
+        Path("ship/other.dxil").write_bytes(stub)
+        each_command_fails()
+    shutil.rmtree("ship")
+    each_command_fails()
+    Path("ship").mkdir()
+    each_command_fails()
 
 
 def main() -> None:
     match sys.argv[1:]:
-        case ["dxc", *_]:
-            build_testdata.build_step(shlex.join(sys.argv[1:]))
+        case ["dxc", "-T", profile, source, "-Fo", target, "-MF", listing]:
+            # As dxc does, this writes the list and no object.
+            listed = compile_file(source, ["-T", profile, "-Fo", target, "-M"])
+            Path(listing).write_bytes(listed.rstrip(b"\0").replace(b" input.hlsl", b"", 1))
+        case ["dxc", "-T", profile, source, "-Fo", target]:
+            validate_and_sign(compile_file(source, ["-T", profile]), target)
         case ["dxv", source, "-o", target]:
-            validate_and_sign(source, target)
-        case _:
+            validate_and_sign(Path(source).read_bytes(), target)
+        case []:
             clang, gate = blocks("sh")
             with tempfile.TemporaryDirectory() as folder:
                 install_tools(Path(folder, "bin"))
                 os.chdir(folder)
-                check_cmake()
+                check_cmake("Unix Makefiles", Path(folder, "with make"))
+                built = check_cmake("Ninja", Path(folder, "with ninja"))
                 check_clang(clang)
-                check_gate(gate)
-            harness.conclude(Counter(passed=3))
+                check_gate(gate, built)
+            harness.conclude(Counter(passed=4))
+        case unknown:
+            sys.exit(f"cannot stand in for: {shlex.join(unknown)}")
 
 
 if __name__ == "__main__":
