@@ -11,7 +11,7 @@ use std::process::Command;
 
 /// What a command prints, on both streams, as it would come in a terminal.
 fn run(line: &str, folder: &Path) -> String {
-    let arguments = ["cargo run --release -q --", "dxtrim"].iter().find_map(|program| line.strip_prefix(program));
+    let arguments = line.strip_prefix("dxtrim");
     let (mut reader, writer) = std::io::pipe().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_dxtrim"));
     command.args(shlex::split(arguments.expect(line)).unwrap()).current_dir(folder).env("NO_COLOR", "1");
