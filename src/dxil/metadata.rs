@@ -5,6 +5,8 @@ use crate::module::{MetadataId, Module, ValueId};
 pub(super) const ENTRY_POINTS: &str = "dx.entryPoints";
 pub(super) const RESOURCES: &str = "dx.resources";
 pub(super) const TYPE_ANNOTATIONS: &str = "dx.typeAnnotations";
+pub(super) const PAYLOAD_ANNOTATIONS: &str = "dx.dxrPayloadAnnotations";
+pub(super) const TARGET_TYPES: &str = "dx.targetTypes";
 
 // The operands of an entry's tuple.
 const ENTRY_FUNCTION: usize = 0;

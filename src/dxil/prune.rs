@@ -1,4 +1,4 @@
-//! Takes the rows about dead globals out of shader metadata. DXC and clang cannot load them with nulls in.
+//! Takes the rows about dead globals and types out of shader metadata. DXC and clang cannot load them with nulls in.
 
 use foldhash::HashSet;
 
@@ -9,7 +9,7 @@ use crate::live::{self, Graph, Liveness, WeakRows};
 use crate::module::codes::{constant, metadata};
 use crate::module::{Draft, Item, MetadataId, Module, encode_integer};
 
-// What a tuple of type annotations starts with.
+// What a tuple of type or payload annotations starts with.
 const STRUCTS_TAG: u64 = 0;
 const FUNCTIONS_TAG: u64 = 1;
 
@@ -24,13 +24,13 @@ pub(crate) fn front_end(draft: &mut Draft, liveness: &Liveness) {
     }
 }
 
-/// Prunes finished DXIL, together with the `other_rows` that are waiting to be settled.
+/// Prunes finished DXIL, together with the `weak_rows` that are waiting to be settled.
 pub(crate) fn finished(
     dxil: &Dxil,
     outcome: &Outcome,
     graph: &mut Graph,
     liveness: &Liveness,
-    mut other_rows: Vec<WeakRows>,
+    mut weak_rows: Vec<WeakRows>,
 ) -> Result<()> {
     let module = graph.module;
     if let Some(entry_points) = module.find_named(ENTRY_POINTS) {
@@ -44,33 +44,55 @@ pub(crate) fn finished(
     }
     flags(dxil, dxil.flags & !outcome.cleared_flags, &mut graph.draft);
 
-    let Some(annotations) = module.find_named(TYPE_ANNOTATIONS) else {
-        return live::settle(graph, liveness, other_rows);
-    };
-    for list in module.rows(annotations) {
-        let operands = module.tuple(list);
-        let Some((&tag, pairs)) = operands.split_first() else { continue };
-        let pairs = pairs.chunks_exact(2);
-        match tag.and_then(|tag| module.metadata_integer(tag)) {
-            Some(FUNCTIONS_TAG) => {
-                let live = pairs.filter(|pair| !names_dead_global(module, liveness, pair[0])).flatten();
-                graph.draft.replace(list, slots([&tag].into_iter().chain(live)));
-            }
-            Some(STRUCTS_TAG) => {
-                // The pair names its struct by an undefined value of it.
-                let subject = |pair: &[Option<MetadataId>]| {
-                    Some(Item::from(module.constant_type(module.metadata_value(pair[0]?)?)?))
-                };
-                let rows = pairs.enumerate().filter_map(|(index, pair)| Some((1 + 2 * index, subject(pair)?)));
-                other_rows.push(WeakRows { list, width: 2, rows: rows.collect() });
-            }
-            _ => {}
-        }
+    let annotations = [TYPE_ANNOTATIONS, PAYLOAD_ANNOTATIONS].map(|name| module.find_named(name));
+    for list in annotations.into_iter().flatten().flat_map(|named| module.rows(named)) {
+        weak_rows.extend(annotation_list(list, &mut graph.draft, liveness));
     }
-    live::settle(graph, liveness, other_rows)?;
-    // The validator rejects a tuple that has only its tag.
-    graph.draft.retain_named(annotations, |draft, list| !draft.is_replaced(list) || draft.operands(list).len() > 1);
+    let target_types = module.find_named(TARGET_TYPES);
+    weak_rows.extend(target_types.map(|named| target_type_rows(module, named)));
+    live::settle(graph, liveness, weak_rows)?;
+
+    // DXC cannot load a tuple that has only its tag.
+    for named in annotations.into_iter().flatten() {
+        graph.draft.retain_named(named, |draft, list| !draft.is_replaced(list) || draft.operands(list).len() > 1);
+    }
+    if let Some(emptied) = target_types.filter(|&named| graph.draft.operands(named).is_empty()) {
+        graph.draft.drop_named(emptied);
+    }
     Ok(())
+}
+
+/// Takes the dead functions out of a list of functions and their notes. For a list of structs, returns its rows.
+fn annotation_list(list: MetadataId, draft: &mut Draft, liveness: &Liveness) -> Option<WeakRows> {
+    let module = draft.module;
+    let operands = module.tuple(list);
+    let (&tag, pairs) = operands.split_first()?;
+    let pairs = pairs.chunks_exact(2);
+    match module.metadata_integer(tag?)? {
+        FUNCTIONS_TAG => {
+            let live = pairs.filter(|pair| !names_dead_global(module, liveness, pair[0])).flatten();
+            draft.replace(list, slots([&tag].into_iter().chain(live)));
+            None
+        }
+        STRUCTS_TAG => {
+            let rows =
+                pairs.enumerate().filter_map(|(index, pair)| Some((1 + 2 * index, type_named(module, pair[0]?)?)));
+            Some(WeakRows { list: list.into(), width: 2, rows: rows.collect() })
+        }
+        _ => None,
+    }
+}
+
+/// Each row is a tuple that starts with its type.
+fn target_type_rows(module: &Module, named: Item) -> WeakRows {
+    let subject = |row: MetadataId| type_named(module, (*module.tuple(row).first()?)?);
+    let rows = module.rows(named).into_iter().enumerate().filter_map(|(index, row)| Some((index, subject(row)?)));
+    WeakRows { list: named, width: 1, rows: rows.collect() }
+}
+
+/// Metadata names a type by an undefined value of it.
+fn type_named(module: &Module, node: MetadataId) -> Option<Item> {
+    Some(module.constant_type(module.metadata_value(node)?)?.into())
 }
 
 /// Closes up the lists of resources. An ID is a position in its list; registers stay as they are.

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::metadata::{Dxil, ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS};
+use super::metadata::{Dxil, ENTRY_POINTS, PAYLOAD_ANNOTATIONS, RESOURCES, TARGET_TYPES, TYPE_ANNOTATIONS};
 use super::{guard, users, work_graph};
 use crate::container::rdat::{Rdat, SubobjectKind};
 use crate::error::Result;
@@ -44,8 +44,11 @@ pub(crate) fn connect(dxil: &Dxil, graph: &mut Graph) -> Result<(Vec<Root>, Hash
         }
     }
     work_graph::link_nodes(dxil, graph)?;
-    // DXC cannot load a null where it expects a global, and only these three have rows that dxtrim can take out.
-    roots.extend(metadata_roots(module, &[ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS]));
+    // DXC cannot load a null where it expects a global, and only these have rows that dxtrim can take out.
+    roots.extend(metadata_roots(
+        module,
+        &[ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS, PAYLOAD_ANNOTATIONS, TARGET_TYPES],
+    ));
     Ok((roots, external))
 }
 

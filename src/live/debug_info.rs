@@ -32,7 +32,7 @@ pub(crate) fn weak_rows(module: &Module, liveness: &Liveness) -> Vec<WeakRows> {
     let rows_of = |list: MetadataId| {
         let rows = module.tuple(list).into_iter().enumerate();
         let rows = rows.filter_map(|(position, row)| Some((position, row.filter(describes_dead)?.into())));
-        WeakRows { list, width: 1, rows: rows.collect() }
+        WeakRows { list: list.into(), width: 1, rows: rows.collect() }
     };
     lists.map(rows_of).collect()
 }

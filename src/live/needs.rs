@@ -9,7 +9,8 @@ use crate::module::{Bodies, Item, ItemSet, MetadataId, Plan, Reference, Role, Sp
 
 /// Rows of a metadata list that keep nothing alive. Each stays only if something else needs its subject.
 pub(crate) struct WeakRows {
-    pub list: MetadataId,
+    /// A tuple, or named metadata.
+    pub list: Item,
     /// How many operands a row has.
     pub width: usize,
     /// Where each row starts in the list, and its subject.
@@ -36,7 +37,10 @@ pub(crate) fn settle(graph: &mut Graph, liveness: &Liveness, mut lists: Vec<Weak
     let mut follows: HashMap<Item, Vec<MetadataId>> = HashMap::default();
     for (weak, original) in lists.iter().zip(&originals) {
         for &(start, subject) in &weak.rows {
-            let row = original[start..start + weak.width].iter().filter_map(|&slot| MetadataId::from_slot(slot));
+            let row = original[start..start + weak.width].iter().filter_map(|&operand| match weak.list.space {
+                Space::NamedMetadata => Some(MetadataId::from_operand(operand)),
+                _ => MetadataId::from_slot(operand),
+            });
             follows.entry(subject).or_default().extend(row);
         }
         graph.draft.replace(weak.list, without(weak, original, &|_| true));

@@ -105,6 +105,10 @@ impl<'m> Draft<'m> {
         }
     }
 
+    pub fn drop_named(&mut self, named: Item) {
+        self.dropped_named.insert(named.index);
+    }
+
     /// The named metadata that stays.
     pub fn named(&self) -> impl Iterator<Item = Item> {
         let all = self.module.named_metadata().map(|(named, _)| named);
