@@ -142,8 +142,9 @@ def exportable(listing: Listing) -> list[str]:
 
 def check_module(before: bytes, seed: str) -> Counts:
     try:
-        listing = text.of_llvm(before)
+        # In this order, or llvm-dis would leave a file for each module of an input that has several.
         text.verify(before)
+        listing = text.of_llvm(before)
     except Failure:
         raise Skip("LLVM rejects the input") from None
     original = Listing(listing)
