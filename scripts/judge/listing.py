@@ -11,7 +11,7 @@ NAME = rf"(?:{STRING}|[-\w$.]+)"
 #: A reference to a global, a type or local, a metadata node or an attribute group; or a string, which holds none.
 TOKEN = re.compile(rf"([@%]{NAME}|[!#]\d+|{STRING})")
 LINKAGE = re.compile(
-    r"\b(private|internal|external|extern_weak|common|appending|linkonce_odr|linkonce|weak_odr|weak"
+    r"(?<!\S)(private|internal|external|extern_weak|common|appending|linkonce_odr|linkonce|weak_odr|weak"
     r"|available_externally|hidden|protected|dso_local|dllexport) "
 )
 COMDAT = re.compile(rf",? comdat(?:\(\$({NAME})\))?(?=[ ,]|$)")
