@@ -53,19 +53,20 @@ def after_passes(module: bytes, passes: str, *options: str) -> Listing:
 def compare_plain(before: bytes, original: Listing, exports: list[str]) -> Counts:
     args = ["--exports", ",".join(exports)] if exports else []
     narrow = "internalize" if exports else "no-op-module"
-    public = f"-internalize-public-api-list={','.join(exports)}"
+    by_name = llvm_liveness.reached_by_name(original, is_narrowed=bool(exports))
+    public = f"-internalize-public-api-list={','.join([*exports, *by_name])}"
     narrowed, theirs = after_passes(before, narrow, public), after_passes(before, f"{narrow},globaldce", public)
-    besides = llvm_liveness.kept_besides(narrowed, theirs.names)
+    besides = llvm_liveness.kept_besides(narrowed, theirs.names, by_name)
     expected = dict(zip(original.globals, narrowed.globals.values(), strict=True))
     expected = {name: item for name, item in expected.items() if item.name in theirs.names | besides}
 
     after, ours = check_output(before, original, args, original.globals.keys() - expected.keys())
-    for name in ours.names:
+    for name in sorted(ours.names):
         item, wanted = ours.globals[name], expected[name]
         require(item.linkage == wanted.linkage, f"{args}: {name} has the linkage {item.linkage}, not {wanted.linkage}")
         comdats = [(one.comdat, of.comdats.get(one.comdat or "")) for one, of in ((item, ours), (wanted, narrowed))]
         require(comdats[0] == comdats[1], f"{args}: {name} has the comdat {comdats[0]}, not {comdats[1]}")
-    counts: Counts = Counter({"comparisons": 1, "globals kept by an edge that LLVM lacks": len(besides)})
+    counts: Counts = Counter({"comparisons": 1, "globals kept by an edge or root that opt lacks": len(besides)})
     # opt assembles a module's assembly text to write its symbol table, and LLVM's tests have nonsense there.
     if "module asm" not in original.text:
         by_opt = run([*OPT, f"-passes={narrow},globaldce", public], before)
@@ -129,10 +130,10 @@ def check_output(before: bytes, original: Listing, args: list[str], gone: set[st
 
 def exportable(listing: Listing) -> list[str]:
     names = []
-    unfit = {"external", "extern_weak", "internal", "private", "linkonce", "linkonce_odr", "available_externally"}
+    unfit = {"internal", "private", "linkonce", "linkonce_odr", "appending"}
     everything = "\n".join(listing.names)
     for name, item in listing.globals.items():
-        is_fit = not item.text.startswith("declare") and not set(item.linkage) & {*unfit, "appending"}
+        is_fit = item.is_definition and not set(item.linkage) & unfit
         # A plain name would also pick the mangled names that it is short for.
         is_short = any(start + name in everything for start in (str(len(name)), "?", "\x01"))
         if is_fit and not is_short and re.fullmatch(r"[\w.$]+", name):

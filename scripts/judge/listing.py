@@ -78,6 +78,11 @@ class Global:
         return self.text.startswith("define")
 
     @property
+    def is_definition(self) -> bool:
+        is_elsewhere = {"external", "extern_weak", "available_externally"} & set(self.linkage)
+        return not is_elsewhere and not self.text.startswith("declare")
+
+    @property
     def is_variable(self) -> bool:
         return self.text.startswith("@") and not self.is_alias
 

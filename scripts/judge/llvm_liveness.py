@@ -1,9 +1,13 @@
 """The edges and roots of docs/liveness.md that LLVM's own passes lack, worked out from a disassembly."""
 
+import functools
 import re
 from collections import defaultdict
+from collections.abc import Collection
+from pathlib import Path
 
-from .listing import DEBUG_LINE, NAME, Edges, Listing, globals_in, reachable
+from .harness import require, run
+from .listing import DEBUG_LINE, NAME, Edges, Listing, globals_in, reachable, unescaped
 
 
 def extra_edges(listing: Listing) -> Edges:
@@ -50,10 +54,32 @@ def live_from(listing: Listing, roots: set[str]) -> set[str]:
     return reachable(roots, listing.uses(), extra_edges(listing), comdat_edges(listing))
 
 
-def kept_besides(listing: Listing, survivors: set[str]) -> set[str]:
-    """What dxtrim keeps on top of LLVM's `survivors`: just what their extra edges lead to."""
+def kept_besides(listing: Listing, survivors: set[str], roots: Collection[str] = ()) -> set[str]:
+    """What dxtrim keeps on top of LLVM's `survivors`: just what their extra edges and its extra `roots` lead to."""
     edges = extra_edges(listing)
-    return live_from(listing, {target for name in survivors for target in edges[name]} - survivors) - survivors
+    targets = {target for name in survivors for target in edges[name]}
+    return live_from(listing, {*targets, *roots} - survivors) - survivors
+
+
+@functools.cache
+def runtime_calls() -> set[str]:
+    """The functions that LLVM's code generators may call, from the table in its headers."""
+    headers = Path(run(["llvm-config-22", "--includedir"]).decode().strip())
+    source = (headers / "llvm/IR/RuntimeLibcalls.inc").read_text()
+    names = set(re.findall(r'^  "(.+)\\0"$', source.partition("ImplNameTableStorage[] =")[2].partition(";")[0], re.M))
+    require("memcpy" in names, "LLVM's table of runtime calls has moved")
+    return names
+
+
+def reached_by_name(listing: Listing, is_narrowed: bool) -> set[str]:
+    """The definitions that module-level assembly names and, in a narrowed module, the visible runtime calls."""
+    assembly = [unescaped(line.removeprefix("module asm ")) for line in listing.header if line.startswith("module asm")]
+    words = {word for line in assembly if not re.match(r"\s*(#|//)", line) for word in re.findall(r"[\w.]+", line)}
+    return {
+        name
+        for name, item in listing.globals.items()
+        if item.is_definition and (name in words or (is_narrowed and not item.is_local and name in runtime_calls()))
+    }
 
 
 def shader_interface(listing: Listing) -> set[str]:
