@@ -40,4 +40,8 @@ def build(folder: Path) -> None:
 
 if __name__ == "__main__":
     files = harness.files_under(map(Path, sys.argv[1:] or [str(harness.ROOT / "testdata")]))
-    harness.conclude(harness.check_all(build, [path.parent.resolve() for path in files if path.name == "case.json"]))
+    cases = [path for path in files if path.name == "case.json"]
+    described = [path for path in cases if json.loads(path.read_text())["built_with"].startswith("#")]
+    for path in described:
+        print(f"{path.parent} is left as it is: its case describes how it was made, but gives no command")
+    harness.conclude(harness.check_all(build, [path.parent.resolve() for path in cases if path not in described]))
