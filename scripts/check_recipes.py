@@ -57,8 +57,9 @@ def validate_and_sign(data: bytes, target: str) -> None:
     Path(target).write_bytes(data[:4] + container.retail_digest(data) + data[20:])
 
 
-def fails(script: str) -> None:
-    run(["bash", "-c", f"! bash -ec {shlex.quote(script)}"])
+def fails(script: str, complaint: str = "") -> None:
+    said = run(["bash", "-c", f"! bash -ec {shlex.quote(script)} 2>&1"]).decode(errors="replace")
+    require(complaint in said, f"the recipe fails, but not over {complaint}: {said}")
 
 
 def check_cmake(generator: str, project: Path) -> Path:
@@ -97,7 +98,7 @@ def check_clang(script: str) -> None:
     run(["bash", "-ec", script])
     require(Path("blur.signed.dxil").exists(), "the clang recipe built nothing")
     untrimmed = "\n".join(line for line in script.splitlines() if not line.startswith("dxtrim"))
-    fails(untrimmed)
+    fails(untrimmed, "Validation failed")
 
 
 def check_gate(script: str, built: Path) -> None:
@@ -105,7 +106,7 @@ def check_gate(script: str, built: Path) -> None:
     run(["bash", "-ec", script])
     fails(script.replace("50000000", "500"))
     shutil.copy(built / "rt.dxil", "ship/other.dxil")
-    fails(script)
+    fails(script, "other.dxil")
 
     def each_command_fails() -> None:
         for command in script.splitlines():
