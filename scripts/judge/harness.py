@@ -20,7 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent.parent
 DXTRIM = os.environ.get("DXTRIM", str(ROOT / "target/release/dxtrim"))
 #: Where clang-directx.sh has put the DirectX back end and LLVM's tests.
 DIRECTX = Path(os.environ.get("DXTRIM_DIRECTX", Path.home() / ".cache/dxtrim/directx"))
-
+#: By script and reason: how many skips a run is to have.
+PINNED = tomllib.loads(Path(os.environ["DXTRIM_SKIPS"]).read_text()) if "DXTRIM_SKIPS" in os.environ else {}
 SKIPPED = "skipped: "
 
 Item = TypeVar("Item")
@@ -155,13 +156,6 @@ def _skips(counts: Counts) -> Counts:
     return +Counter({name.removeprefix(SKIPPED): n for name, n in sorted(counts.items()) if name.startswith(SKIPPED)})
 
 
-def pinned_skips() -> Counts:
-    """The skips that this script is to have: its table in the file that DXTRIM_SKIPS names, or else none."""
-    if "DXTRIM_SKIPS" not in os.environ:
-        return Counter()
-    return Counter(tomllib.loads(Path(os.environ["DXTRIM_SKIPS"]).read_text()).get(Path(sys.argv[0]).stem, {}))
-
-
 def objections(totals: Counts, pinned: Counts) -> list[str]:
     """What is wrong with a run as a whole."""
     skips = _skips(totals)
@@ -179,7 +173,7 @@ def conclude(totals: Counts) -> None:
         if name not in ("passed", "skipped", "failed"):
             print(f"  {name}: {count}")
     print(f"{totals['passed']} passed, {totals['skipped']} skipped, {totals['failed']} failed")
-    wrong = objections(totals, pinned_skips())
+    wrong = objections(totals, Counter(PINNED.get(Path(sys.argv[0]).stem, {})))
     for objection in wrong:
         print(f"FAILED: {objection}")
     sys.exit(1 if totals["failed"] or wrong else 0)
