@@ -68,8 +68,12 @@ def check_words(case: Case, original: str | None, trimmed: str) -> None:
 
 
 def check_dxil(name: str, case: Case, args: list[str], before: bytes, after: bytes) -> Counts:
-    check_words(case, harness.dxc_answer(lambda: text.of_dxil(before)), text.of_dxil(after))
-    stays = allowances.STAYS.get(name, {})
+    original = text.dxil_listing(before) if promises.is_readable(before) else None
+    check_words(case, original.text if original else None, text.of_dxil(after))
+    stays = set(allowances.STAYS.get(name, {}))
+    if original and promises.NARROWING & set(args):
+        # What a kept resource brings with it is for the case to say.
+        stays |= {symbol for symbol in original.names if any(word in symbol for word in case["present"])}
     if before[:4] != b"DXBC":
         promises.check_program(before, after, args, None, stays)
         return Counter()

@@ -42,7 +42,7 @@ def reflects(data: bytes) -> bool:
 def check_container(
     before: bytes, after: bytes, args: Sequence[str], roots: Collection[str] | None = None, stays: Collection[str] = ()
 ) -> Counts:
-    """`roots` is what `args` selects, if the caller knows. `stays` is what an allowance keeps besides."""
+    """`roots` is what `args` selects, if the caller knows. `stays` is what an allowance or a case keeps besides."""
     check_framing(before, after, args)
     if not is_readable(before):
         return skipped("DXC cannot read the input")
@@ -83,8 +83,9 @@ def check_program(
         roots = new.entries.keys() | {name for name, item in new.listing.globals.items() if item.is_export}
     roots = old.offered if roots is None else roots
     binds_by_row = before[:4] == b"DXBC" and "PSV0" in container.parts(before)
-    needless = set(stays) & old.survivors(roots, binds_by_row=binds_by_row)
-    require(not needless, f"{sorted(needless)} need no allowance to stay")
+    if not NARROWING & set(args):
+        needless = set(stays) & old.survivors(roots, binds_by_row=binds_by_row)
+        require(not needless, f"{sorted(needless)} need no allowance to stay")
     removed = old.listing.globals.keys() - old.survivors([*roots, *stays], binds_by_row=binds_by_row)
     same = require_same_code(old.listing, new.listing, removed, renamed="names" in words, undebugged="ILDB" in words)
 
