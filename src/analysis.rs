@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::input::Input;
 use crate::live::lists::Constructors;
 use crate::live::names::NameCheck;
-use crate::live::{Graph, Interface, Liveness, Reason, Root, Selection, linkage, targets_shaders};
+use crate::live::{Graph, Interface, Liveness, Reason, Root, Selection, codegen, linkage, targets_shaders};
 use crate::module::{Linkage, Module, Space, ValueId};
 use crate::options::Options;
 use crate::text;
@@ -128,7 +128,13 @@ impl<'m> Analysis<'m> {
             Stage::Finished(dxil) => finished_roots(dxil, &selection, &mut graph)?,
             Stage::FrontEnd => front_end_roots(&subject.interface, &selection, &mut graph),
             Stage::HighLevel => linker_roots(&selection, dxil::roots::metadata_roots(module, &[]), &mut graph)?,
-            Stage::Plain => linker_roots(&selection, Vec::new(), &mut graph)?,
+            Stage::Plain => {
+                let mut unseen = codegen::named_by_assembly(module);
+                if selection.is_narrowed {
+                    unseen.extend(codegen::runtime_library(module));
+                }
+                linker_roots(&selection, unseen, &mut graph)?
+            }
         };
         if let (Some(emptied), Stage::Finished(_)) = (constructors, &subject.stage) {
             // DXC never writes an empty list.
@@ -217,7 +223,9 @@ fn linker_roots(selection: &Selection, mut pinned: Vec<Root>, graph: &mut Graph)
     let visible = module.select(|id, global| global.is_definition && !graph.draft.linkage(id).is_discardable());
     let reason =
         |id: ValueId| if module.global(id).linkage == Linkage::Appending { Reason::List } else { Reason::Linkage };
-    let mut roots: Vec<Root> = visible.into_iter().map(|id| (id.into(), reason(id))).collect();
+    // What code generation reaches is visible because of that, so that is its first reason.
+    let mut roots: Vec<Root> = pinned.extract_if(.., |(_, reason)| *reason != Reason::Metadata).collect();
+    roots.extend(visible.into_iter().map(|id| (id.into(), reason(id))));
     roots.extend(&selection.kept);
     roots.append(&mut pinned);
     Ok(roots)

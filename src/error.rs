@@ -1,16 +1,31 @@
 //! The one error type of the library.
 
+use std::fmt;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an input was refused. The message gives the cause and, where there is one, the byte offset.
+/// Why an input was refused. It prints as the cause and, where that has one, its place in the input.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{}", .0.message)]
 pub struct Error(Box<Detail>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Detail {
     kind: ErrorKind,
     message: String,
+    part: Option<String>,
+    offset: Option<usize>,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let message = &self.0.message;
+        match (self.offset(), self.part()) {
+            (Some(offset), Some(part)) => write!(formatter, "{message} (at byte {offset}, in the {part} part)"),
+            (Some(offset), None) => write!(formatter, "{message} (at byte {offset})"),
+            (None, Some(part)) => write!(formatter, "{message} (in the {part} part)"),
+            (None, None) => formatter.write_str(message),
+        }
+    }
 }
 
 /// The broad cause of an [`Error`].
@@ -39,9 +54,19 @@ impl Error {
         self.0.kind
     }
 
+    /// The FourCC of the container's part that the cause is in.
+    pub fn part(&self) -> Option<&str> {
+        self.0.part.as_deref()
+    }
+
+    /// Where the cause is, in bytes from the start of the input.
+    pub fn offset(&self) -> Option<usize> {
+        self.0.offset
+    }
+
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Detail { kind, message: message.into() }))
+        Self(Box::new(Detail { kind, message: message.into(), part: None, offset: None }))
     }
 
     #[cold]
@@ -54,10 +79,29 @@ impl Error {
         Self::new(ErrorKind::Unsupported, message)
     }
 
-    /// Names the part of the input that the message is about.
+    /// Says where the cause is in the bytes at hand. Whoever cut those out of the input then calls [`Self::after`].
     #[cold]
-    pub(crate) fn within(mut self, place: impl std::fmt::Display) -> Self {
-        self.0.message = format!("{place}: {}", self.0.message);
+    pub(crate) fn at(mut self, offset: usize) -> Self {
+        self.0.offset = Some(offset);
         self
+    }
+
+    /// Counts the offset from this many bytes earlier.
+    #[cold]
+    pub(crate) fn after(mut self, bytes: usize) -> Self {
+        self.0.offset = self.0.offset.map(|offset| offset + bytes);
+        self
+    }
+
+    #[cold]
+    pub(crate) fn in_part(mut self, tag: impl fmt::Display) -> Self {
+        self.0.part = Some(tag.to_string());
+        self
+    }
+
+    /// Says that the cause is in something that the input's offsets and parts do not describe.
+    #[cold]
+    pub(crate) fn within(self, place: &str) -> Self {
+        Self::new(self.kind(), format!("{place}: {}", self.0.message))
     }
 }

@@ -94,6 +94,13 @@ fn describe(start: &[u8]) -> &'static str {
     by_magic.or_else(by_clue).unwrap_or("it starts like neither")
 }
 
+fn in_program(container: Option<&Container>, error: Error) -> Error {
+    match container.and_then(|container| container.parts.iter().find(|part| part.tag == Tag::PROGRAM)) {
+        Some(part) if error.offset().is_some() => error.after(part.offset).in_part(part.tag),
+        _ => error,
+    }
+}
+
 /// An input, taken apart as far as its program's bitcode.
 pub(crate) struct Input<'a> {
     pub container: Option<Container<'a>>,
@@ -114,10 +121,10 @@ impl<'a> Input<'a> {
         }
         let container = Container::starts(bytes).then(|| Container::open(bytes)).transpose()?;
         let part = container.as_ref().map_or(Some(bytes), |container| container.part(Tag::PROGRAM));
-        let program = part.map(Program::open).transpose()?;
+        let program = part.map(Program::open).transpose().map_err(|error| in_program(container.as_ref(), error))?;
         let input = Self { container, program, bitcode: program.map(|program| program.bitcode) };
         // Early versions of dxc wrote the debug container itself as the PDB.
-        if part.is_none() && [Tag::DEBUG, Tag::SOURCES, Tag::PDB_INFO].iter().any(|&tag| input.part(tag).is_some()) {
+        if input.container.as_ref().is_some_and(Container::is_pdb) {
             return Err(not_bitcode(PDB));
         }
         Ok(input)
@@ -129,7 +136,17 @@ impl<'a> Input<'a> {
 
     /// `None` for a container without DXIL.
     pub fn module(&self) -> Result<Option<Module<'a>>> {
-        self.bitcode.map(Module::scan).transpose()
+        self.bitcode.map(Module::scan).transpose().map_err(|error| self.locate(error))
+    }
+
+    /// Turns an offset in the program's bitstream into one in the file.
+    pub fn locate(&self, error: Error) -> Error {
+        if error.part().is_some() {
+            return error;
+        }
+        let start =
+            self.program.map_or(0, |program| program.bitcode_offset()) + self.bitcode.map_or(0, Stream::start_in);
+        in_program(self.container.as_ref(), error.after(start))
     }
 
     /// The class of a container's digest. A wrong digest is an error: the container was damaged after it was signed.

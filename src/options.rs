@@ -2,7 +2,8 @@
 
 use std::str::FromStr;
 
-use crate::container::Tag;
+use crate::container::pdb::Pdb;
+use crate::container::{Part, Tag};
 use crate::error::{Error, ErrorKind};
 use crate::threads::Threads;
 
@@ -39,8 +40,11 @@ impl Options {
         Threads { allowed: !self.single_threaded }
     }
 
-    pub(crate) fn strips_part(&self, tag: Tag) -> bool {
-        self.strip.iter().any(|strip| strip.tag() == Some(tag))
+    /// The word that takes a part out, if any does.
+    pub(crate) fn strips_part(&self, part: Part) -> Option<Strip> {
+        let is_debug_info = Tag::DEBUG_INFO.contains(&part.tag) || part.tag == Tag::PRIVATE && Pdb::starts(part.data);
+        let takes = |strip: &Strip| strip.tag() == Some(part.tag) || *strip == Strip::Debug && is_debug_info;
+        self.strip.iter().copied().find(takes)
     }
 }
 
@@ -50,7 +54,7 @@ impl Options {
 pub enum Strip {
     /// The STAT part.
     Reflection,
-    /// The ILDB part: the embedded copy of the module with debug info and source.
+    /// All debug info and source: the ILDB and SRCI parts, a PDB in the PRIV part, and what is inside the program.
     Debug,
     /// The ILDN part: the name of the PDB.
     DebugName,
@@ -58,7 +62,7 @@ pub enum Strip {
     RootSignature,
     /// The PRIV part.
     Private,
-    /// The names of internal globals, local values and struct types that no validator, linker or driver reads.
+    /// The names that no validator, linker or driver reads. What must have one gets one that says nothing.
     Names,
 }
 

@@ -24,13 +24,23 @@ pub struct Report {
     pub old_hash: Option<[u8; 16]>,
     /// The output's HASH part, if it has one.
     pub new_hash: Option<[u8; 16]>,
+    /// The name or path that the input gives for its PDB, in its ILDN part.
+    pub old_debug_name: Option<String>,
+    /// The same for the output.
+    pub debug_name: Option<String>,
+    /// The digest in the output's header, if it is a container.
+    pub digest: Option<[u8; 16]>,
+    /// Whether the input's only debug info is a PDB that has not followed the hash. See
+    /// [`trim_with_pdb`](crate::trim_with_pdb).
+    pub outdates_pdb: bool,
     /// Results that may not be what was meant.
     pub warnings: Vec<String>,
     /// Why an option had nothing to do here.
     pub notes: Vec<String>,
 }
 
-/// Bytes saved. The three add up to the input's size less the output's, so one can be slightly negative.
+/// Bytes saved. Each figure is what its step adds to those before it, so the three add up to the input's size less the
+/// output's, and one can be slightly negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Savings {

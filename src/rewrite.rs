@@ -2,13 +2,59 @@
 
 use crate::analysis::Stage;
 use crate::bitstream;
-use crate::container::Tag;
-use crate::dxil::{self, Outcome};
+use crate::container::{Part, Pieces, Program, Tag};
+use crate::dxil::companion::Losses;
+use crate::dxil::{self, Dxil, Outcome};
 use crate::error::Result;
-use crate::live::names::Patterns;
 use crate::live::{self, Graph, Liveness};
+use crate::module::{Module, Summary};
 use crate::options::{Options, Strip};
-use crate::report::Savings;
+use crate::strip;
+use crate::strip::names::NewNames;
+
+/// A module's new bitcode.
+pub(crate) struct Rewritten {
+    pub bitcode: Vec<u8>,
+    /// What was there to strip.
+    pub stripped: Vec<Strip>,
+    /// Whether stripping took any symbol with it.
+    pub drops_symbols: bool,
+}
+
+/// Rewrites STAT or ILDB, if the program's losses or the options call for it.
+pub(crate) fn companion<'a>(
+    part: Part<'a>,
+    losses: &Losses,
+    new_names: &NewNames,
+    outcome: &Outcome,
+    options: &Options,
+) -> Result<Option<Pieces<'a>>> {
+    let has_work = !losses.is_empty() || options.compact || options.strip.contains(&Strip::Names);
+    // Before validator 1.5, STAT held counters and no module.
+    if !has_work && !options.strip.contains(&Strip::Debug) || !Program::starts(part.data) {
+        return Ok(None);
+    }
+    let locate = |error: crate::Error| error.after(part.offset).in_part(part.tag);
+    let program = Program::open(part.data).map_err(locate)?;
+    let rewrite = || {
+        let module = Module::scan(program.bitcode)?;
+        let stage = Dxil::read(&module).map_or(Stage::Plain, Stage::Finished);
+        let mut graph = Graph::new(&module, options.threads());
+        let liveness = losses.apply(&mut graph, stage.dxil(), outcome)?;
+        let is_trimmed = !losses.is_empty();
+        let rewrite = Rewrite {
+            graph,
+            liveness: &liveness,
+            stage: &stage,
+            outcome,
+            new_names,
+            is_trimmed,
+            companion: Some(part.tag),
+        };
+        Ok(rewrite.run(program.bitcode, options)?.map(|new| program.with_bitcode(new.bitcode)))
+    };
+    rewrite().map_err(|error: crate::Error| locate(error.after(program.bitcode_offset())))
+}
 
 /// A module, and what has been decided about it.
 pub(crate) struct Rewrite<'r, 'm> {
@@ -16,6 +62,7 @@ pub(crate) struct Rewrite<'r, 'm> {
     pub liveness: &'r Liveness,
     pub stage: &'r Stage,
     pub outcome: &'r Outcome,
+    pub new_names: &'r NewNames<'r>,
     /// Whether any global dies or changes.
     pub is_trimmed: bool,
     /// The part that the module is in, if it is STAT or ILDB.
@@ -24,12 +71,14 @@ pub(crate) struct Rewrite<'r, 'm> {
 
 impl Rewrite<'_, '_> {
     /// The new bitcode, or `None` if `original` is to stay.
-    pub fn run(mut self, original: &[u8], options: &Options) -> Result<Option<(Vec<u8>, Savings)>> {
+    pub fn run(mut self, original: &[u8], options: &Options) -> Result<Option<Rewritten>> {
         let module = self.graph.module;
         let strips_names = options.strip.contains(&Strip::Names);
-        let is_required = self.is_trimmed || strips_names;
-        // A rewrite drops an LTO summary, and that is too much to lose for the encoding alone.
-        if !is_required && (!options.compact || module.has_summary()) {
+        let strips_debug =
+            options.strip.contains(&Strip::Debug) && strip::debug_info::is_present(&self.graph, self.liveness);
+        let is_required = self.is_trimmed || strips_names || strips_debug;
+        // An LTO summary is too much to lose for the encoding alone.
+        if !is_required && (!options.compact || module.summary == Summary::Unknown) {
             return Ok(None);
         }
         if let Some(doubt) = &self.liveness.doubt {
@@ -38,31 +87,31 @@ impl Rewrite<'_, '_> {
         if module.globals().any(|(id, _)| !self.liveness.reaches(id)) {
             self.prune_metadata()?;
         }
-        if strips_names {
-            let keep = Patterns::parse(&options.keep)?;
-            dxil::names::strip(&mut self.graph, self.liveness, self.stage.dxil(), keep, self.companion.is_some());
+        if strips_debug {
+            strip::debug_info::strip(&mut self.graph, self.liveness, self.stage.dxil().is_some())?;
         }
+        match self.companion {
+            None if strips_names => {
+                strip::names::strip_program(&mut self.graph, self.liveness, self.stage.dxil(), self.new_names)?
+            }
+            Some(_) if strips_names => strip::names::strip_copy(&mut self.graph, self.new_names),
+            _ => {}
+        }
+        let drops_symbols = self.graph.draft.changes.iter().any(|change| change.is_dropped);
         // No driver reads STAT, so once it has to change, nothing speaks against compacting it.
         let compacts = options.compact || self.is_trimmed && self.companion == Some(Tag::REFLECTION);
         self.graph.draft.drops_unused_tags = compacts;
+        self.graph.draft.changes_object_code |= self.is_trimmed;
         let (plan, bodies) = live::plan(self.graph, self.liveness)?;
-        let plain = plan.write(&bodies, options.threads())?;
+        let mut bitcode = plan.write(&bodies, options.threads())?;
         drop((plan, bodies));
 
-        let mut savings = Savings::default();
-        let cause = match (self.is_trimmed, strips_names) {
-            (true, _) => &mut savings.trimming,
-            (false, true) => &mut savings.stripping,
-            (false, false) => &mut savings.compacting,
-        };
-        *cause = original.len() as i64 - plain.len() as i64;
-        let mut bitcode = plain;
         if compacts && let Some(compact) = bitstream::compact(&bitcode, &module.encoding_rules(), options.threads())? {
-            let cause = if options.compact { &mut savings.compacting } else { &mut savings.trimming };
-            *cause += (bitcode.len() - compact.len()) as i64;
             bitcode = compact;
         }
-        Ok((bitcode != original && (is_required || bitcode.len() < original.len())).then_some((bitcode, savings)))
+        let stripped = [strips_debug.then_some(Strip::Debug), strips_names.then_some(Strip::Names)];
+        let is_better = bitcode != original && (is_required || bitcode.len() < original.len());
+        Ok(is_better.then(|| Rewritten { bitcode, stripped: stripped.into_iter().flatten().collect(), drops_symbols }))
     }
 
     fn prune_metadata(&mut self) -> Result<()> {

@@ -162,7 +162,8 @@ impl Sizes {
         let saves_besides = |strip: &[Strip], compact: bool| -> Result<i64> {
             Ok(Module::tolerate(saves(strip, compact), &mut None)?.map_or(0, |saved| saved - self.trim_saves))
         };
-        let is_present = |strip: &&Strip| strip.tag().is_none_or(|tag| opened.part(tag).is_some());
+        let is_present =
+            |strip: &&Strip| **strip == Strip::Debug || strip.tag().is_none_or(|tag| opened.part(tag).is_some());
         let strips = Strip::ALL.iter().filter(is_present).map(|&strip| Ok((strip, saves_besides(&[strip], false)?)));
         let mut strip_saves = strips.collect::<Result<Vec<_>>>()?;
         strip_saves.retain(|&(_, saved)| saved > 0);

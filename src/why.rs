@@ -119,7 +119,7 @@ pub fn explain(input: &[u8], name: &str, options: &Options) -> Result<Explanatio
     let module = input
         .module()?
         .ok_or_else(|| Error::new(ErrorKind::Name, "the container has no DXIL part, and so no symbols"))?;
-    let analysis = Analysis::run(&module, &input, options)?;
+    let analysis = Analysis::run(&module, &input, options).map_err(|error| input.locate(error))?;
     let directory = analysis.subject.directory(&module);
     let mut tracer = Tracer::new(&analysis, directory.as_ref());
     let asked = tracer.find(name, directory.as_ref())?;

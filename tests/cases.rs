@@ -6,24 +6,12 @@ use std::collections::BTreeSet;
 
 use dxtrim::{Options, Strip, Symbol};
 use serde_json::json;
-use support::bits::{self, Node};
-use support::{Case, RT, answer, cases, container, good_cases};
+use support::{Case, RT, answer, cases, good_cases};
 
 const SUBOBJECTS: &str = "dxil/sub-hit-group-as-export";
 
 fn names(symbols: &[Symbol]) -> BTreeSet<String> {
     symbols.iter().map(|symbol| symbol.name.clone()).filter(|name| !name.is_empty()).collect()
-}
-
-/// All the text in a module's records, bit-packed or not.
-fn decoded_text(bitcode: &[u8]) -> String {
-    let (nodes, mut text) = (bits::read(bitcode), Vec::new());
-    bits::visit(&nodes, 0, &mut |_, node| {
-        if let Node::Record { operands, blob, .. } = node {
-            text.extend(operands.iter().map(|&operand| operand as u8).chain(blob.iter().flatten().copied()));
-        }
-    });
-    String::from_utf8_lossy(&text).into_owned()
 }
 
 /// What a trim with these options gives: the output, and its warnings.
@@ -174,45 +162,11 @@ fn dropping_an_export_frees_the_bodies_that_size_says() {
 }
 
 #[test]
-fn stripping_names_leaves_no_private_name_in_any_record() {
-    let names = support::options(|options| options.strip = vec![Strip::Names, Strip::Reflection]);
-    for (case, word) in
-        [("dxil/names-secrets", "ecret"), ("bitcode/hlsl-library", "helper"), ("bitcode/phi-switch-alloca", "entry")]
-    {
-        let input = support::input(case);
-        assert!(decoded_text(&container::modules(&input)[0]).contains(word), "{case}");
-        let output = dxtrim::trim(&input, &names).unwrap().bytes.into_owned();
-        // Debug info is the one place where they stay, and a warning says so.
-        let has_debug_info = decoded_text(&container::modules(&output)[0]).contains("llvm.dbg.cu");
-        let warns =
-            dxtrim::trim(&input, &names).unwrap().report.warnings.iter().any(|text| text.contains("debug info"));
-        assert_eq!(decoded_text(&container::modules(&output)[0]).contains(word), has_debug_info, "{case}");
-        assert_eq!(warns, has_debug_info, "{case}");
-    }
-}
-
-#[test]
-fn what_is_kept_by_name_keeps_its_name() {
-    let options =
-        support::options(|options| (options.keep, options.strip) = (vec!["dead_table".into()], vec![Strip::Names]));
-    let input = support::input("bitcode/dxil-variables");
-    let once = dxtrim::trim(&input, &options).unwrap();
-    assert!(!dxtrim::trim(&once.bytes, &options).unwrap().report.changed);
-}
-
-#[test]
 fn an_export_that_is_no_shader_cannot_be_asked_for_with_shaders_only() {
     let mut options = support::exporting("bakeCurve,editorProbe");
     options.shaders_only = true;
     let error = dxtrim::trim(&support::input("dxil/lib-shaders-only"), &options).unwrap_err();
     assert!(error.to_string().contains("'editorProbe'"), "{error}");
-}
-
-#[test]
-fn compacting_alone_spares_an_lto_summary() {
-    let options = support::options(|options| (options.keep, options.compact) = (vec!["*".into()], true));
-    let report = dxtrim::trim(&support::input("bitcode/thinlto-summary"), &options).unwrap().report;
-    assert!(!report.changed && report.notes[0].contains("LTO summary"));
 }
 
 #[test]

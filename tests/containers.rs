@@ -107,3 +107,20 @@ fn narrowing_to_nothing_is_an_error() {
     assert_eq!(error.kind(), ErrorKind::Roots);
     assert_eq!(dxtrim::trim(&plain_exports, &exporting(" , ")).unwrap_err().kind(), ErrorKind::Name);
 }
+
+#[test]
+fn an_error_gives_its_part_and_its_offset_in_the_file() {
+    let library = input(RT);
+    for tag in [b"DXIL", b"STAT"] {
+        let bitcode = container::bitcode(&container::part(&library, tag).unwrap());
+        let start = library.windows(bitcode.len()).position(|window| window == bitcode).unwrap();
+        let mut damaged = library.clone();
+        damaged[4..20].fill(0);
+        // The length of the module's block.
+        damaged[start + 10] = 0xff;
+        let error = dxtrim::trim(&damaged, &exporting("sky")).unwrap_err();
+        let (part, offset) = (str::from_utf8(tag).unwrap(), start + 4);
+        assert_eq!((error.part(), error.offset()), (Some(part), Some(offset)));
+        assert!(error.to_string().ends_with(&format!("(at byte {offset}, in the {part} part)")), "{error}");
+    }
+}

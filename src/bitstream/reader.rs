@@ -30,6 +30,12 @@ impl Block {
         self.contents().len() + 8
     }
 
+    /// The block that a [`Writer`](super::Writer) has started `bytes` with.
+    pub fn first_in(bytes: &[u8]) -> Self {
+        let mut cursor = Cursor::new(bytes, MIN_ID_WIDTH as usize);
+        Self::step_over(&mut cursor, bytes.len() * 8).expect("a writer's blocks are whole")
+    }
+
     /// Reads what follows an `ENTER_BLOCK`, and leaves the cursor after the block. It must end by bit `limit`.
     pub(super) fn step_over(cursor: &mut Cursor, limit: usize) -> Result<Self> {
         let at = cursor.position();
@@ -84,9 +90,13 @@ impl BlockInfo {
         Ok(info)
     }
 
-    /// The abbreviations that a block inherits.
-    pub fn of(&self, block: Block) -> &[Abbrev] {
-        self.by_block.get(block.id as usize).filter(|_| block.start >= self.from).map_or(&[], Vec::as_slice)
+    /// What is in force where a block stands.
+    pub fn at(&self, block: Block) -> &Self {
+        if block.start >= self.from { self } else { Self::EMPTY }
+    }
+
+    pub fn of(&self, block_id: u32) -> &[Abbrev] {
+        self.by_block.get(block_id as usize).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -116,7 +126,7 @@ impl Scope {
     ) -> Result<usize> {
         let mut cursor = Cursor::new(bytes, position);
         let id = cursor.fixed(self.block.id_width) as u32;
-        self.decode(id, info.of(self.block), false, &mut cursor, record)?;
+        self.decode(id, info.at(self.block).of(self.block.id), false, &mut cursor, record)?;
         Ok(cursor.position() - position)
     }
 
@@ -274,7 +284,7 @@ impl<'a, 'i> Reader<'a, 'i> {
         Self {
             cursor: Cursor::new(bytes, start),
             scope,
-            inherited: info.of(block),
+            inherited: info.of(block.id),
             entry_start: start,
             packs_text: false,
         }
@@ -393,5 +403,5 @@ fn read_encoding(cursor: &mut Cursor) -> Option<Encoding> {
 
 #[cold]
 pub(super) fn damaged(bit: usize, what: &str) -> Error {
-    Error::malformed(format!("damaged bitcode at byte {}: {what}", bit / 8))
+    Error::malformed(format!("damaged bitcode: {what}")).at(bit / 8)
 }

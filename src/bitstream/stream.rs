@@ -33,6 +33,11 @@ impl<'a> Stream<'a> {
         bytes.len() < MAGIC.len() && (MAGIC.starts_with(bytes) || WRAPPER_MAGIC.starts_with(bytes))
     }
 
+    /// Where in `file` the bitstream starts, and with it the offsets of errors.
+    pub fn start_in(file: &[u8]) -> usize {
+        unwrap(file).filter(|_| file.starts_with(WRAPPER_MAGIC)).map_or(0, |(wrapper, _)| wrapper.len())
+    }
+
     pub fn open(file: &'a [u8]) -> Result<Self> {
         let (wrapper, bytes) = match file.starts_with(WRAPPER_MAGIC) {
             true => unwrap(file).ok_or_else(|| Error::malformed("the bitcode wrapper points outside the file"))?,

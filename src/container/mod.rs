@@ -1,6 +1,8 @@
 //! The DXContainer: its parts, its digest, and the encodings of the parts that dxtrim changes.
 
 mod digest;
+mod msf;
+pub(crate) mod pdb;
 mod program;
 pub(crate) mod rdat;
 
@@ -38,6 +40,9 @@ impl Tag {
     pub const SOURCES: Self = Self(*b"SRCI");
     pub const PDB_INFO: Self = Self(*b"PDBI");
 
+    /// The parts that hold debug info or source.
+    pub const DEBUG_INFO: [Self; 3] = [Self::DEBUG, Self::SOURCES, Self::PDB_INFO];
+
     /// The parts that describe the program, and so have to be changed with it.
     const DEPENDENT: [Self; 7] = [
         Self::PROGRAM,
@@ -60,6 +65,8 @@ impl std::fmt::Display for Tag {
 pub(crate) struct Part<'a> {
     pub tag: Tag,
     pub data: &'a [u8],
+    /// Where the data starts in the container.
+    pub offset: usize,
 }
 
 impl Part<'_> {
@@ -102,8 +109,10 @@ impl<'a> Container<'a> {
             bytes.get(HEADER_SIZE..HEADER_SIZE + 4 * count).ok_or_else(|| damaged("the part table is cut short"))?;
 
         let part_at = |offset: &[u8]| {
-            let (header, rest) = bytes.get(LE::read_u32(offset) as usize..)?.split_at_checked(PART_HEADER_SIZE)?;
-            Some(Part { tag: Tag(*header.first_chunk()?), data: rest.get(..LE::read_u32(&header[4..]) as usize)? })
+            let offset = LE::read_u32(offset) as usize;
+            let (header, rest) = bytes.get(offset..)?.split_at_checked(PART_HEADER_SIZE)?;
+            let data = rest.get(..LE::read_u32(&header[4..]) as usize)?;
+            Some(Part { tag: Tag(*header.first_chunk()?), data, offset: offset + PART_HEADER_SIZE })
         };
         let parts: Option<Vec<Part>> = offsets.chunks(4).map(part_at).collect();
         let parts = parts.ok_or_else(|| damaged("a part runs past the end"))?;
@@ -124,6 +133,10 @@ impl<'a> Container<'a> {
     /// How the container is signed, or `None` if its digest is wrong.
     pub fn signing(&self) -> Option<Signing> {
         Signing::detect(&self.bytes[DIGEST], &self.bytes[DIGEST.end..])
+    }
+
+    pub fn digest(&self) -> [u8; 16] {
+        self.bytes[DIGEST].try_into().expect("the range is sixteen bytes long")
     }
 
     /// The program's identity, from the HASH part.
@@ -157,8 +170,13 @@ impl<'a> Container<'a> {
     }
 }
 
-/// A HASH part that names `bitcode`: no flags, and its MD5.
-pub(crate) fn hash_part(bitcode: &[u8]) -> Vec<u8> {
+/// The identity of a program: the MD5 of its bitcode.
+pub(crate) fn hash_of(bitcode: &[u8]) -> [u8; 16] {
     use md5::Digest;
-    [&[0; 4], md5::Md5::digest(bitcode).as_slice()].concat()
+    md5::Md5::digest(bitcode).into()
+}
+
+/// A HASH part with no flags, which says that the hash is that of the bitcode alone.
+pub(crate) fn hash_part(hash: [u8; 16]) -> Vec<u8> {
+    [&[0; 4], hash.as_slice()].concat()
 }

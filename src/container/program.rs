@@ -45,7 +45,12 @@ impl<'a> Program<'a> {
             let bitcode = rest.get(..LE::read_u32(&fields[SIZE_FIELD..]) as usize)?;
             Some(Self { header, bitcode, tail: rest.get(bitcode.len().next_multiple_of(4)..).unwrap_or_default() })
         };
-        read().ok_or_else(|| Error::malformed("the program header is damaged, or its bitcode is cut short"))
+        read().ok_or_else(|| Error::malformed("the program header is damaged, or its bitcode is cut short").at(0))
+    }
+
+    /// Where in the part the bitcode starts.
+    pub fn bitcode_offset(&self) -> usize {
+        self.header.len()
     }
 
     /// The shader kind, as DXIL numbers them.

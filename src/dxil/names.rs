@@ -1,15 +1,21 @@
-//! Strips the names that no validator, linker or driver reads.
+//! Which of a DXIL module's names are HLSL's own, and the user's that its metadata holds.
 
 use foldhash::HashSet;
 
-use super::metadata::{Dxil, RESOURCE_NAME, TYPE_ANNOTATIONS};
-use crate::live::names::Patterns;
-use crate::live::{Graph, Liveness, lists};
+use super::metadata::{Dxil, RESOURCE_NAME, TYPE_ANNOTATIONS, Tagged};
+use crate::live::Liveness;
 use crate::module::codes::metadata;
-use crate::module::{Draft, Global, Module, TypeId, ValueId};
+use crate::module::{Draft, Item, MetadataId, Module, TypeId, ValueId};
+
+/// What DXC puts before the name of a struct that it has laid out again, today and before 2020.
+const LAYOUT_PREFIXES: [&str; 2] = ["hostlayout.", "dx.alignment.legacy."];
+
+// From DXC's `DxilMetadataHelper.h`.
+const STRUCT_ANNOTATIONS_TAG: u64 = 0;
+const FIELD_NAME_TAG: u64 = 6;
 
 /// The names that DXC recognises HLSL's own types by, after `class.` or `struct.` and one of the variants.
-const BUILT_IN_TEMPLATES: [&str; 22] = [
+const BUILT_IN_TEMPLATES: &[&str] = &[
     "Buffer",
     "StructuredBuffer",
     "ByteAddressBuffer",
@@ -32,6 +38,22 @@ const BUILT_IN_TEMPLATES: [&str; 22] = [
     "OutputPatch",
     "BuiltInTriangleIntersectionAttributes",
     "RayDesc",
+    "PointStream",
+    "LineStream",
+    "TriangleStream",
+    "DispatchNodeInputRecord",
+    "GroupNodeInputRecords",
+    "ThreadNodeInputRecord",
+    "EmptyNodeInput",
+    "NodeOutput",
+    "NodeOutputArray",
+    "EmptyNodeOutput",
+    "EmptyNodeOutputArray",
+    "GroupNodeOutputRecords",
+    "ThreadNodeOutputRecords",
+    "dx::HitObject",
+    ".Resource",
+    ".Sampler",
 ];
 const BUILT_IN_VARIANTS: [&str; 6] = ["", "RW", "RasterizerOrdered", "Append", "Consume", "Feedback"];
 /// The words that the arguments of a built-in template can have without giving anything away.
@@ -58,128 +80,62 @@ const BUILT_IN_WORDS: [&str; 20] = [
     "uint",
 ];
 
-/// Strips a module. A companion (STAT or ILDB) keeps its types' and resources' names, which it exists to hold.
-pub(crate) fn strip(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>, keep: Patterns, is_companion: bool) {
-    let module = graph.module;
-    graph.draft.drops_local_names = true;
-    globals(graph, liveness, dxil, keep);
-    // DXC's later passes tell the types of `-fcgl` output apart by name.
-    if is_companion || super::is_high_level(module) {
-        return;
-    }
-    let linked =
-        dxil.filter(|dxil| dxil.is_library).map(|dxil| linked_types(module, liveness, dxil)).unwrap_or_default();
-    let overloads = overload_types(module, liveness);
-    for (id, name) in module.struct_names() {
-        let is_overload = |&(_, intrinsic): &(TypeId, ValueId)| contains(module.name(intrinsic), &name);
-        let first = overloads.partition_point(|&(other, _)| other < id);
-        let is_read = name.starts_with(b"dx.")
-            || linked.contains(&id)
-            || overloads[first..].iter().take_while(|&&(other, _)| other == id).any(is_overload);
-        if !is_read {
-            graph.draft.struct_names.insert(id, if dxil.is_some() { built_in_part(&name) } else { Vec::new() });
-        }
-    }
-    if let Some(dxil) = dxil.filter(|dxil| !dxil.is_library) {
-        reflection_names(dxil, &mut graph.draft);
-    }
-}
-
-fn globals(graph: &mut Graph, liveness: &Liveness, dxil: Option<&Dxil>, keep: Patterns) {
-    let module = graph.module;
-    // Assembly text can name these, and nothing shows whether it does.
-    let mut spared = lists::members(module, &lists::ALL[..2]);
-    spared.extend(dxil.into_iter().flat_map(|dxil| dxil.read_functions(module)));
-    // The same options must find these again.
-    spared.extend(module.select(|id, _| keep.matches(module.name(id))));
-    let is_unread = |id: ValueId, global: &Global| {
-        let is_local = graph.draft.linkage(id).is_local();
-        let name = module.name(id);
-        let is_private_to_module = match dxil {
-            // RDAT lists a library's functions, the internal ones too, and its linker joins other variables by name.
-            Some(dxil) if dxil.is_library => is_local && global.is_variable(),
-            Some(_) => is_local || global.is_variable(),
-            None => is_local,
-        };
-        // COFF finds a comdat's leader by name.
-        let is_in_comdat = global.comdat.is_some() && !graph.draft.changes[id.index()].leaves_comdat;
-        is_private_to_module
-            && !is_in_comdat
-            && !spared.contains(&id)
-            && !name.starts_with(b"llvm.")
-            && !name.starts_with(b"dx.")
-    };
-    for id in module.select(|id, global| liveness.reaches(id) && is_unread(id, global)) {
-        graph.draft.changes[id.index()].loses_name = true;
-    }
-}
-
 impl Dxil {
-    /// The entries and their patch-constant functions.
-    fn read_functions(&self, module: &Module) -> Vec<ValueId> {
-        self.entries
-            .iter()
-            .flat_map(|entry| [entry.function, entry.patch_constant_function(module)])
-            .flatten()
-            .collect()
+    pub fn patch_constant_functions(&self, module: &Module) -> HashSet<ValueId> {
+        self.entries.iter().filter_map(|entry| entry.patch_constant_function(module)).collect()
+    }
+
+    /// What the surviving resources are in HLSL.
+    pub fn resource_types(&self, module: &Module, liveness: &Liveness) -> Vec<TypeId> {
+        let resources =
+            self.resources.iter().filter(|resource| resource.symbol.is_none_or(|symbol| liveness.reaches(symbol)));
+        let type_of =
+            |symbol: ValueId| module.constant_type(symbol).unwrap_or_else(|| module.global(symbol).value_type);
+        resources.filter_map(|resource| resource.typed_symbol(module)).map(type_of).collect()
     }
 }
 
-/// The types that DXC's linker matches by name: those within the types of functions, resources and shared variables.
-fn linked_types(module: &Module, liveness: &Liveness, dxil: &Dxil) -> HashSet<TypeId> {
-    let is_linked =
-        |id: ValueId, global: &Global| liveness.reaches(id) && (global.is_function() || !global.linkage.is_local());
-    let mut roots: Vec<TypeId> = module.select(is_linked).into_iter().map(|id| module.global(id).value_type).collect();
-    let resources =
-        dxil.resources.iter().filter(|resource| resource.symbol.is_none_or(|symbol| liveness.reaches(symbol)));
-    roots.extend(resources.filter_map(|resource| module.constant_type(resource.typed_symbol(module)?)));
-    types_within(module, roots)
-}
-
-/// Each type within the signature of an intrinsic or DXIL operation, with that function. Sorted.
-fn overload_types(module: &Module, liveness: &Liveness) -> Vec<(TypeId, ValueId)> {
-    let is_intrinsic = |id: ValueId| module.name(id).starts_with(b"llvm.") || module.name(id).starts_with(b"dx.");
-    let mut found = Vec::new();
-    for intrinsic in module.select(|id, global| global.is_function() && liveness.reaches(id) && is_intrinsic(id)) {
-        found.extend(
-            types_within(module, vec![module.global(intrinsic).value_type]).into_iter().map(|id| (id, intrinsic)),
-        );
-    }
-    found.sort_unstable();
-    found
-}
-
-fn types_within(module: &Module, mut pending: Vec<TypeId>) -> HashSet<TypeId> {
-    let mut found = HashSet::default();
-    while let Some(id) = pending.pop() {
-        if found.insert(id) {
-            pending.extend(module.type_parts(id));
-        }
-    }
-    found
+/// Whether a struct is one of DXIL's own, such as `dx.types.Handle`.
+pub(crate) fn is_dxil_type(name: &[u8]) -> bool {
+    name.starts_with(b"dx.") && !LAYOUT_PREFIXES.iter().any(|prefix| name.starts_with(prefix.as_bytes()))
 }
 
 /// As much of a type's name as is HLSL's own: all of `Texture2D<float>`, the start of `Buffer<Secret>`, none of `Secret`.
-fn built_in_part(name: &[u8]) -> Vec<u8> {
+pub(crate) fn built_in_part(name: &[u8]) -> Option<Vec<u8>> {
     let name = String::from_utf8_lossy(name);
     let (head, arguments) = name.split_once('<').unwrap_or((&name, ""));
-    let without_layout = head.trim_start_matches("hostlayout.");
+    let without_layout = LAYOUT_PREFIXES.iter().fold(head, |rest, prefix| rest.trim_start_matches(prefix));
     let template = without_layout.trim_start_matches("class.").trim_start_matches("struct.");
-    let is_built_in =
-        |variant: &&str| template.strip_prefix(variant).is_some_and(|base| BUILT_IN_TEMPLATES.contains(&base));
     if without_layout.starts_with("class.matrix.") {
-        return name.as_bytes().to_vec();
-    }
-    if !BUILT_IN_VARIANTS.iter().any(is_built_in) {
-        return Vec::new();
+        return Some(name.as_bytes().to_vec());
     }
     let mut words = arguments.split(|character: char| !character.is_alphanumeric() && character != '_');
     let is_plain = words.all(|word| word.bytes().all(|byte| byte.is_ascii_digit()) || BUILT_IN_WORDS.contains(&word));
-    if is_plain { name.as_bytes().to_vec() } else { format!("{head}<>").into_bytes() }
+    let is_built_in =
+        |variant: &&str| template.strip_prefix(variant).is_some_and(|base| BUILT_IN_TEMPLATES.contains(&base));
+    BUILT_IN_VARIANTS.iter().any(is_built_in).then(|| match is_plain {
+        true => name.as_bytes().to_vec(),
+        false => format!("{head}<>").into_bytes(),
+    })
 }
 
-/// Does to a finished shader what dxc does when it moves reflection out: no resource names and no annotations.
-fn reflection_names(dxil: &Dxil, draft: &mut Draft) {
+/// Does at least what dxc does when it moves reflection out of a program: `DxilModule::StripReflection`.
+pub(crate) fn strip(dxil: &Dxil, draft: &mut Draft) {
+    let annotations = draft.module.find_named(TYPE_ANNOTATIONS);
+    if dxil.is_library {
+        // The linker lays structs out by their annotations.
+        annotations.into_iter().for_each(|annotations| strip_field_names(annotations, draft));
+        return;
+    }
+    strip_resource_names(dxil, draft);
+    if let Some(annotations) = annotations {
+        // Validators before 1.5 want each function's.
+        draft
+            .retain_named(annotations, |draft, list| dxil.validator < (1, 5) && !annotates_structs(draft.module, list));
+    }
+}
+
+fn strip_resource_names(dxil: &Dxil, draft: &mut Draft) {
     let module = draft.module;
     let named = dxil.resources.iter().filter(|resource| !resource.name(module).is_empty());
     // Only LLVM 3.7 has a record for one string.
@@ -187,13 +143,30 @@ fn reflection_names(dxil: &Dxil, draft: &mut Draft) {
         let empty = draft.add_metadata(first, metadata::STRING, Vec::new());
         named.for_each(|resource| draft.set_operand(resource.node, RESOURCE_NAME, empty.slot()));
     }
-    if let Some(annotations) = module.find_named(TYPE_ANNOTATIONS) {
-        draft.retain_named(annotations, |_, _| false);
-    }
 }
 
-fn contains(text: &[u8], part: &[u8]) -> bool {
-    String::from_utf8_lossy(text).contains(&*String::from_utf8_lossy(part))
+fn annotates_structs(module: &Module, list: MetadataId) -> bool {
+    module.tuple(list).first().and_then(|&tag| module.metadata_integer(tag?)) == Some(STRUCT_ANNOTATIONS_TAG)
+}
+
+/// A field's annotation is tags and values in turn. Those of bit fields are nested within it.
+fn strip_field_names(annotations: Item, draft: &mut Draft) {
+    let module = draft.module;
+    let mut pending = module.rows(annotations);
+    pending.retain(|&list| annotates_structs(module, list));
+    let mut seen = HashSet::default();
+    while let Some(node) = pending.pop() {
+        pending.extend(module.tuple(node).into_iter().flatten().filter(|&inner| seen.insert(inner)));
+        let field = Tagged::read(module, Some(node));
+        let is_named = field.get(FIELD_NAME_TAG).is_some_and(|name| module.string(name).is_some());
+        let mut operands = draft.operands(node);
+        if let Some(position) =
+            field.position(FIELD_NAME_TAG).filter(|&position| is_named && position + 2 <= operands.len())
+        {
+            operands.drain(position..position + 2);
+            draft.replace(node, operands);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -211,9 +184,10 @@ mod tests {
             ("struct.TextureSecret", ""),
             ("struct.Pair<float>", ""),
             ("Lens", ""),
+            ("dx.alignment.legacy.struct.Secret", ""),
         ];
         for (name, kept) in cases {
-            assert_eq!(String::from_utf8(built_in_part(name.as_bytes())).unwrap(), kept);
+            assert_eq!(String::from_utf8(built_in_part(name.as_bytes()).unwrap_or_default()).unwrap(), kept);
         }
     }
 }

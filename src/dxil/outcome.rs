@@ -124,6 +124,7 @@ impl Outcome {
                 .collect(),
             subobjects: survivors.causes.iter().map(Option::is_some).collect(),
             exports: survivors.exports,
+            names: HashMap::default(),
         };
         self.runtime_data = Some(rdat.write(&subset)?);
         Ok(subset.functions.iter().flatten().fold(0, |all, features| all | features))

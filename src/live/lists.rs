@@ -7,7 +7,8 @@ use crate::module::{Draft, Module, ValueId};
 
 pub(crate) const USED: &str = "llvm.used";
 pub(crate) const CONSTRUCTORS: &str = "llvm.global_ctors";
-pub(crate) const ALL: [&str; 4] = [USED, "llvm.compiler.used", CONSTRUCTORS, "llvm.global_dtors"];
+pub(crate) const COMPILER_USED: &str = "llvm.compiler.used";
+pub(crate) const ALL: [&str; 4] = [USED, COMPILER_USED, CONSTRUCTORS, "llvm.global_dtors"];
 
 const DEFAULT_PRIORITY: u64 = 65535;
 

@@ -3,6 +3,7 @@
 //! Marking has two steps. [`Liveness`] finds the globals that roots reach, which is all that it takes to see that a
 //! module needs no change. [`plan`] then finds the types, attributes, constants and metadata that the survivors need.
 
+pub(crate) mod codegen;
 pub(crate) mod debug_info;
 mod graph;
 mod interface;

@@ -82,7 +82,8 @@ impl Needs {
         let kept = ItemSet::new(|space| draft.count(space));
         let mut needs = Self { kept, pending: Vec::new(), is_gone, dangling, lost: HashSet::default() };
 
-        module.globals().filter(|&(id, _)| liveness.reaches(id)).for_each(|(id, _)| needs.need(id.into()));
+        let survivors = module.select(|id, _| liveness.reaches(id) && !draft.changes[id.index()].is_dropped);
+        survivors.into_iter().for_each(|id| needs.need(id.into()));
         draft.named().for_each(|named| needs.need(named));
         for space in [Space::MetadataKind, Space::BundleTag].into_iter().filter(|_| !draft.drops_unused_tags) {
             let all = (0..module.count(space)).map(|index| space.item(index));

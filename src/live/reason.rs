@@ -20,6 +20,10 @@ pub enum Reason {
     ShaderFlag,
     /// A root: the hull shader of a patch-constant function that stays, and is valid only beside one.
     HullShader,
+    /// A root: named in the module's assembly text.
+    Assembly,
+    /// A root: a function such as `memcpy`, which the code generator may add calls to.
+    RuntimeCall,
     /// Named by metadata that cannot do without it.
     Metadata,
     /// Called.
@@ -76,6 +80,8 @@ impl Reason {
             Self::Resource => "declared resource",
             Self::ShaderFlag => "may justify a shader flag",
             Self::HullShader => "hull shader of a root",
+            Self::Assembly => "named by assembly",
+            Self::RuntimeCall => "runtime library call",
             Self::Metadata => "metadata",
             Self::Call => "calls",
             Self::Use => "uses",

@@ -30,18 +30,30 @@ pub(super) trait BodyVisitor: Visitor {
     fn passed_use_lists(&mut self) {}
 }
 
+/// A function's block, and the bytes that it is in: the input's, unless the body has been edited.
+#[derive(Clone, Copy)]
+pub(crate) struct Body<'b> {
+    pub function: ValueId,
+    pub bytes: &'b [u8],
+    pub block: Block,
+}
+
 impl<'a> Module<'a> {
-    /// Visits the body of `function`, with `record` as the buffer.
+    /// The body that the input gives a function. `None` for any other global.
+    pub(super) fn body(&self, function: ValueId) -> Option<Body<'a>> {
+        Some(Body { function, bytes: self.stream.bytes, block: self.global(function).body? })
+    }
+
+    /// Visits a body, with `record` as the buffer.
     #[inline(always)]
-    pub(super) fn visit_body(
+    pub(super) fn visit_body<'b>(
         &self,
-        function: ValueId,
-        record: &mut Record<'a>,
+        body: Body<'b>,
+        record: &mut Record<'b>,
         visitor: &mut impl BodyVisitor,
     ) -> Result<()> {
-        let Some(body) = self.global(function).body else { return Ok(()) };
-        let mut next_value = self.first_local_constant(function);
-        let mut reader = encoding::reader(self.stream.bytes, body, &self.info);
+        let mut next_value = self.first_local_constant(body.function);
+        let mut reader = encoding::reader(body.bytes, body.block, &self.info);
         loop {
             visitor.before_entry(&mut reader, &mut next_value);
             let Some(entry) = reader.next(record)? else { return Ok(()) };
@@ -59,7 +71,7 @@ impl<'a> Module<'a> {
                     block::USE_LISTS => visitor.passed_use_lists(),
                     block::CONSTANTS | block::METADATA | block::VALUE_NAMES | block::ATTACHMENTS => {
                         if visitor.enter(inner) {
-                            next_value += self.visit_inner_block(inner, record, visitor)?;
+                            next_value += self.visit_inner_block(body.bytes, inner, record, visitor)?;
                             visitor.exit();
                         }
                     }
@@ -76,8 +88,14 @@ impl<'a> Module<'a> {
     }
 
     /// Returns how many values the block defines.
-    fn visit_inner_block(&self, block: Block, record: &mut Record<'a>, visitor: &mut impl BodyVisitor) -> Result<u32> {
-        let mut reader = encoding::reader(self.stream.bytes, block, &self.info);
+    fn visit_inner_block<'b>(
+        &self,
+        bytes: &'b [u8],
+        block: Block,
+        record: &mut Record<'b>,
+        visitor: &mut impl BodyVisitor,
+    ) -> Result<u32> {
+        let mut reader = encoding::reader(bytes, block, &self.info);
         reader.packs_text = block.id == block::VALUE_NAMES;
         let mut values = 0;
         while let Some(entry) = reader.next(record)? {

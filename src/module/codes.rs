@@ -94,6 +94,14 @@ codes!(instruction from FunctionCode {
     DEBUG_LABEL = DebugRecordLabel
 } and { DEBUG_DECLARE_VALUE = 66 });
 
+codes!(summary from GlobalValueSummaryCode {
+    FUNCTION = PerModule, PROFILED_FUNCTION = PerModuleProfile, VARIABLE = PerModuleGlobalvarInitRefs, ALIAS = Alias,
+    VERSION = Version, TYPE_TESTS = TypeTests, CHECKED_CONSTANT_CALL = TypeCheckedLoadConstVCall,
+    VALUE_GUID = ValueGuid, WEIGHTED_FUNCTION = PerModuleRelBf, FLAGS = Flags, COMPATIBLE_TABLES = TypeIdMetadata,
+    VIRTUAL_TABLE = PerModuleVtableGlobalvarInitRefs, BLOCK_COUNT = BlockCount, PARAMETER_ACCESS = ParamAccess,
+    CALL_SITE = PerModuleCallsiteInfo, ALLOCATION = PerModuleAllocInfo, STACK_IDS = StackIds
+} and { ALLOCATION_CONTEXTS = 31, CONTEXT_TREE = 32 });
+
 /// The code of the only kind of record in the STRTAB, bundle tag and sync scope blocks.
 pub(crate) const SOLE_RECORD: u32 = 1;
 
@@ -113,6 +121,7 @@ pub(crate) fn describe_record(block_id: u32, code: u32) -> String {
         block::CONSTANTS => constant::name(code),
         block::METADATA | block::METADATA_KINDS | block::ATTACHMENTS => metadata::name(code),
         block::FUNCTION => instruction::name(code),
+        block::SUMMARY | block::FULL_LTO_SUMMARY => summary::name(code),
         _ => None,
     };
     let name = name.map(|name| format!(" ({name})")).unwrap_or_default();

@@ -16,11 +16,18 @@ pub(crate) struct Draft<'m> {
     pub module: &'m Module<'m>,
     /// By global.
     pub changes: Vec<Change>,
-    /// An empty name removes the type's name.
+    /// The globals' new names, end to end. They are numbered as if they followed the module's.
+    pub(super) new_names: Vec<u8>,
     pub struct_names: HashMap<TypeId, Vec<u8>>,
     pub drops_local_names: bool,
+    pub drops_source_name: bool,
+    pub drops_debug_info: bool,
+    /// The metadata that variables and declarations no longer have attached.
+    pub detached: HashSet<MetadataId>,
     /// Whether the metadata kinds and bundle tags that nothing uses go too. Compilers list every one they know.
     pub drops_unused_tags: bool,
+    /// Whether the module compiles to something else than it did, so that its hash must be another.
+    pub changes_object_code: bool,
     replaced: HashMap<Item, Vec<u64>>,
     dropped_named: HashSet<u32>,
     pub(super) added: PerSpace<Vec<Addition>>,
@@ -31,7 +38,10 @@ pub(crate) struct Draft<'m> {
 pub(crate) struct Change {
     pub becomes_internal: bool,
     pub leaves_comdat: bool,
-    pub loses_name: bool,
+    /// Whether it goes although it is live, because all that used it is stripped.
+    pub is_dropped: bool,
+    /// The offset and the size of its new name.
+    new_name: Option<(u32, u32)>,
 }
 
 pub(super) struct Addition {
@@ -48,7 +58,12 @@ impl<'m> Draft<'m> {
             changes: vec![Change::default(); module.global_count()],
             struct_names: HashMap::default(),
             drops_local_names: false,
+            new_names: Vec::new(),
+            drops_source_name: false,
+            drops_debug_info: false,
+            detached: HashSet::default(),
             drops_unused_tags: false,
+            changes_object_code: false,
             replaced: HashMap::default(),
             dropped_named: HashSet::default(),
             added: PerSpace::default(),
@@ -65,6 +80,30 @@ impl<'m> Draft<'m> {
             Linkage::Internal
         } else {
             self.module.global(global).linkage
+        }
+    }
+
+    /// Gives a global another name, or with an empty one none.
+    pub fn rename(&mut self, global: ValueId, name: &[u8]) {
+        if name != self.module.name(global) {
+            let offset = self.module.names.len() + self.new_names.len();
+            self.changes[global.index()].new_name = Some((offset as u32, name.len() as u32));
+            self.new_names.extend(name);
+            self.changes_object_code = true;
+        }
+    }
+
+    pub fn new_name(&self, global: ValueId) -> Option<&[u8]> {
+        let (offset, size) = self.changes[global.index()].new_name?;
+        self.string(offset.into(), size.into())
+    }
+
+    /// A run of the string table, or of the new names after it.
+    pub(super) fn string(&self, offset: u64, size: u64) -> Option<&[u8]> {
+        let (offset, size) = (usize::try_from(offset).ok()?, usize::try_from(size).ok()?);
+        match offset.checked_sub(self.module.names.len()) {
+            Some(new_offset) => self.new_names.get(new_offset..)?.get(..size),
+            None => self.module.names[offset..].get(..size),
         }
     }
 
@@ -187,10 +226,23 @@ impl<'m> Draft<'m> {
         if block_id == block::MODULE && item.space == Space::Value {
             for place in module.attachment_places(ValueId(item.index)) {
                 module.read(*place, record);
+                self.edit_attachments(record);
                 walk(block::METADATA, record, Some(place))?;
             }
         }
         Ok(())
+    }
+
+    /// Takes what is detached out of a global's record of attachments. Returns whether any is left.
+    pub(super) fn edit_attachments(&self, record: &mut Record) -> bool {
+        if self.detached.is_empty() {
+            return true;
+        }
+        let pairs = record.operands.split_off(1);
+        let stays =
+            |pair: &&[u64]| pair.get(1).is_none_or(|&node| !self.detached.contains(&MetadataId::from_operand(node)));
+        record.operands.extend(pairs.chunks(2).filter(stays).flatten());
+        record.operands.len() > 1
     }
 
     pub(super) fn constant_type(&self, constant: ValueId) -> TypeId {
@@ -208,8 +260,8 @@ impl<'m> Draft<'m> {
         }
         let change = self.changes.get(item.index as usize).filter(|_| item.space == Space::Value);
         let Some(change) = change.filter(|&&change| change != Change::default()) else { return };
-        if change.loses_name {
-            record.operands[..globals::name_operands(&self.module.context)].fill(0);
+        if let Some((offset, size)) = change.new_name.filter(|_| self.module.context.has_strtab) {
+            record.operands[..2].copy_from_slice(&[offset.into(), size.into()]);
         }
         for (slot, operand) in self.slots(record) {
             match slot {

@@ -25,6 +25,12 @@ impl<'a> Module<'a> {
         self.named_metadata().find(|(_, found)| *found == name.as_bytes()).map(|(named, _)| named)
     }
 
+    /// The ID that this module gives a kind of attachment.
+    pub fn metadata_kind(&self, name: &str) -> Option<u64> {
+        let mut kinds = (0..self.count(Space::MetadataKind)).filter_map(|id| self.record(Space::MetadataKind.item(id)));
+        kinds.find(|kind| kind.text(1).eq(name.bytes())).map(|kind| kind.operand(0))
+    }
+
     /// The nodes under a name. Empty if there is no such name.
     pub fn named_nodes(&self, name: &str) -> Vec<MetadataId> {
         self.find_named(name).map(|named| self.rows(named)).unwrap_or_default()
@@ -134,6 +140,41 @@ impl<'a> Module<'a> {
             let mut record = Record::default();
             self.read(place, &mut record);
             (id, record.text(0).collect())
+        })
+    }
+
+    pub fn comdat_name(&self, comdat: Item) -> Vec<u8> {
+        let record = self.record(comdat).unwrap_or_default();
+        if !self.context.has_strtab {
+            // The name follows the kind and its own length.
+            return record.text(2).collect();
+        }
+        let from_offset = self.names.iter().skip(record.operand(0) as usize);
+        from_offset.take(record.operand(1) as usize).copied().collect()
+    }
+
+    /// Shows `see` each piece of inline assembly that the module or one of `functions` holds.
+    pub fn inline_assembly(&self, functions: &[ValueId], mut see: impl FnMut(&[u8])) -> Result<()> {
+        let is_assembly = |code: u32| {
+            matches!(
+                code,
+                constant::INLINE_ASM | constant::INLINE_ASM_OLD | constant::INLINE_ASM_OLD2 | constant::INLINE_ASM_OLD3
+            )
+        };
+        let mut see_text = |record: &Record| {
+            // The text follows its type, if that is stated, its flags and its length.
+            let length_at = if record.code == constant::INLINE_ASM { 2 } else { 1 };
+            see(&record.text(length_at + 1).take(record.operand(length_at) as usize).collect::<Vec<u8>>());
+        };
+        let constants = (self.global_count() as u32..self.count(Space::Value) as u32).map(ValueId);
+        for constant in constants.filter(|&constant| self.code(constant).is_some_and(is_assembly)) {
+            see_text(&self.record(constant).unwrap_or_default());
+        }
+        functions.iter().try_for_each(|&function| {
+            self.observe(function, |seen| match seen {
+                Seen::Record(block::CONSTANTS, record) if is_assembly(record.code) => see_text(record),
+                _ => {}
+            })
         })
     }
 
@@ -263,7 +304,8 @@ impl<'a> Module<'a> {
     }
 
     fn observe(&self, function: ValueId, mut see: impl FnMut(Seen)) -> Result<()> {
-        self.visit_body(function, &mut Record::default(), &mut Observer(&mut see))
+        let Some(body) = self.body(function) else { return Ok(()) };
+        self.visit_body(body, &mut Record::default(), &mut Observer(&mut see))
     }
 }
 

@@ -11,10 +11,13 @@ mod global;
 mod ids;
 mod inspect;
 mod layout;
+mod local;
+mod metadata_table;
 mod plan;
 mod scan;
 pub(crate) mod schema;
 mod strings;
+mod summary;
 mod uses;
 mod write;
 
@@ -24,8 +27,11 @@ pub(crate) use draft::Draft;
 pub(crate) use global::{Global, GlobalKind, Linkage};
 pub(crate) use ids::{Item, ItemSet, MetadataId, PerSpace, Space, TypeId, ValueId};
 pub(crate) use inspect::encode_integer;
+pub(crate) use local::LocalMetadata;
+pub(crate) use metadata_table::MetadataTable;
 pub(crate) use plan::Plan;
 pub(crate) use schema::{Reference, Role};
+pub(crate) use summary::Summary;
 pub(crate) use uses::Bodies;
 
 use self::schema::{Context, Fault};
@@ -40,6 +46,9 @@ pub(crate) struct Module<'a> {
     pub blocks: Vec<Block>,
     pub triple: Vec<u8>,
     pub data_layout: Vec<u8>,
+    /// The assembly text that stands outside any function.
+    pub assembly: Vec<u8>,
+    pub summary: Summary,
     pub context: Context,
     /// The first thing that the scan did not understand. It could hide a reference, so it bars any rewrite.
     pub doubt: Option<Error>,
@@ -137,11 +146,6 @@ impl<'a> Module<'a> {
         self.effort.spend(bits + record.operands.len()).ok().map(|()| record)
     }
 
-    /// Whether it has a summary for link-time optimization.
-    pub fn has_summary(&self) -> bool {
-        self.blocks.iter().any(|inner| matches!(inner.id, codes::block::SUMMARY | codes::block::FULL_LTO_SUMMARY))
-    }
-
     /// The bits that an item's record takes.
     pub fn record_bits(&self, item: Item) -> usize {
         if let Some(Place::Record { bit, end, .. }) = self.places.get(item) { (end - bit) as usize } else { 0 }
@@ -161,22 +165,23 @@ impl<'a> Module<'a> {
 
     #[cold]
     fn fault(&self, fault: Fault, block_id: u32, code: u32, bit: usize) -> Error {
-        let what = format!("{} at byte {} {fault}", codes::describe_record(block_id, code), bit / 8);
-        match fault {
+        let what = format!("{} {fault}", codes::describe_record(block_id, code));
+        let error = match fault {
             Fault::Truncated | Fault::BadReference => Error::malformed(format!("damaged bitcode: {what}")),
             _ => self.refusal(&what),
-        }
+        };
+        error.at(bit / 8)
     }
 
     #[cold]
     fn unknown_block(&self, block: Block) -> Error {
         let name = codes::describe_block(block.id);
-        self.refusal(&format!("{name} at byte {} is unknown in that place", block.contents().start))
+        self.refusal(&format!("{name} is unknown in that place")).at(block.contents().start)
     }
 
     fn refusal(&self, what: &str) -> Error {
         let producer = self.producer.as_deref().unwrap_or("not stated, as in LLVM 3.7");
-        Error::unsupported(format!("cannot safely rewrite this module: {what} (producer: {producer})"))
+        Error::unsupported(format!("cannot safely rewrite this module: {what}; its producer is {producer}"))
     }
 
     /// The value of `result`, unless it failed only on content that is not understood, which is then noted in `doubt`.

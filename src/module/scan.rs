@@ -19,6 +19,8 @@ impl<'a> Module<'a> {
             blocks: Vec::new(),
             triple: Vec::new(),
             data_layout: Vec::new(),
+            assembly: Vec::new(),
+            summary: Default::default(),
             context: Default::default(),
             doubt: None,
             effort: limits::Effort::new(bitcode.len() * 8),
@@ -132,7 +134,7 @@ impl<'a> Scan<'a> {
             block::VALUE_NAMES if !self.module.context.has_strtab => {
                 self.table(block, info.as_ref().unwrap_or(BlockInfo::EMPTY))?;
             }
-            // All of these are derived from the rest, and a rewrite drops them.
+            // All of these are derived from the rest.
             block::VALUE_NAMES | block::USE_LISTS | block::SUMMARY | block::FULL_LTO_SUMMARY => {}
             _ => self.doubt_block(block),
         }
@@ -215,6 +217,7 @@ impl<'a> Scan<'a> {
             module::GC_NAME => self.add(Space::GcName, place)?,
             module::TRIPLE => self.module.triple = record.text(0).collect(),
             module::DATA_LAYOUT => self.module.data_layout = record.text(0).collect(),
+            module::ASM => self.module.assembly = record.text(0).collect(),
             module::VERSION => return Err(Fault::UnknownCode),
             _ => {}
         }
@@ -416,9 +419,21 @@ impl<'a> Scan<'a> {
                 return damaged("a global refers to something that does not exist");
             }
         }
-        let debug_intrinsics = module.select(|id, _| module.name(id).starts_with(b"llvm.dbg."));
+        let debug_intrinsics = module.select(|id, global| {
+            let signature = module.context.signatures[global.value_type.index()].as_ref();
+            module.name(id).starts_with(b"llvm.dbg.") && signature.is_some_and(|signature| !signature.returns_value)
+        });
         module.context.debug_intrinsics = debug_intrinsics.iter().map(|id| id.0).collect();
         module.attachments.sort_by_key(|&(global, _)| global);
+        let is_summary = |inner: &&Block| matches!(inner.id, block::SUMMARY | block::FULL_LTO_SUMMARY);
+        match module.blocks.iter().filter(is_summary).collect::<Vec<_>>()[..] {
+            [] => {}
+            [&summary] => {
+                let examined = module.examine_summary(summary);
+                module.summary = Module::tolerate(examined, &mut module.doubt)?.unwrap_or_default();
+            }
+            [_, &second, ..] => self.doubt_block(second),
+        }
         Ok(())
     }
 }

@@ -2,10 +2,13 @@
 
 use std::sync::Mutex;
 
-use super::body::BodyVisitor;
+use foldhash::HashMap;
+
+use super::body::{Body, BodyVisitor};
 use super::codes::block;
+use super::schema::metadata::is_debug_node;
 use super::schema::{Fault, Visitor};
-use super::{Module, PerSpace, Reference, Role, Space, ValueId};
+use super::{LocalMetadata, Module, PerSpace, Reference, Role, Space, ValueId};
 use crate::bitstream::{Abbrev, Block, Reader, Record, Tail};
 use crate::error::{Error, Result};
 use crate::threads::Threads;
@@ -15,10 +18,24 @@ pub(crate) struct Bodies<'m> {
     module: &'m Module<'m>,
     threads: Threads,
     by_global: Vec<Option<Uses>>,
+    edited: EditedBodies,
     /// A collector is as large as the module's tables, so threads pass them on rather than make their own.
     idle: Mutex<Vec<Collector>>,
     /// The first thing in a loaded body that was not understood.
     pub doubt: Option<Error>,
+}
+
+/// Function blocks that stand in for the input's.
+#[derive(Default)]
+struct EditedBodies(HashMap<ValueId, Vec<u8>>);
+
+impl EditedBodies {
+    fn or_original<'b>(&'b self, module: &Module<'b>, function: ValueId) -> Option<Body<'b>> {
+        match self.0.get(&function) {
+            Some(bytes) => Some(Body { function, bytes, block: Block::first_in(bytes) }),
+            None => module.body(function),
+        }
+    }
 }
 
 struct Uses {
@@ -27,6 +44,7 @@ struct Uses {
     /// Empty if there would be too many to be worth keeping.
     stops: Box<[Stop]>,
     has_use_lists: bool,
+    has_debug_nodes: bool,
 }
 
 /// An entry of a function block that a rewrite may have to change. What lies between two stops can be copied as bits.
@@ -47,7 +65,7 @@ impl Stop {
 impl<'m> Bodies<'m> {
     pub fn new(module: &'m Module<'m>, threads: Threads) -> Self {
         let by_global = module.globals().map(|_| None).collect();
-        Self { module, threads, by_global, idle: Mutex::default(), doubt: None }
+        Self { module, threads, by_global, edited: EditedBodies::default(), idle: Mutex::default(), doubt: None }
     }
 
     /// Decodes the bodies of those of `globals` that have one.
@@ -61,9 +79,9 @@ impl<'m> Bodies<'m> {
             let (mut record, mut doubt) = (Record::default(), None);
             let mut found = Vec::with_capacity(run.len());
             for &function in run {
-                let body = module.global(function).body.expect("only definitions are wanted");
-                collector.start(body, module.info.of(body));
-                Module::tolerate(module.visit_body(function, &mut record, &mut collector), &mut doubt)?;
+                let body = self.edited.or_original(module, function).expect("only definitions are wanted");
+                collector.start(body.block, module.info.of(body.block.id));
+                Module::tolerate(module.visit_body(body, &mut record, &mut collector), &mut doubt)?;
                 found.push((function, collector.finish()));
             }
             idle().push(collector);
@@ -80,6 +98,42 @@ impl<'m> Bodies<'m> {
                 }
             },
         )
+    }
+
+    /// Lets `edit` change the metadata of each of the loaded bodies of `globals`. It returns whether it did.
+    pub fn edit_metadata(
+        &mut self,
+        globals: &[ValueId],
+        edit: impl Fn(&mut LocalMetadata) -> bool + Sync,
+    ) -> Result<()> {
+        let module = self.module;
+        let edit_run = |run: &[ValueId]| {
+            let mut written = Vec::new();
+            for body in run.iter().filter_map(|&global| self.body(global)) {
+                let mut local = LocalMetadata::read(module, body)?;
+                if edit(&mut local) {
+                    written.push((body.function, local.write()?));
+                }
+            }
+            Ok(written)
+        };
+        let mut edited = Vec::new();
+        self.threads.in_runs(globals, |&id| module.body_size(id), edit_run, |written| edited.extend(written))?;
+
+        let functions: Vec<ValueId> = edited.iter().map(|&(function, _)| function).collect();
+        functions.iter().for_each(|function| self.by_global[function.index()] = None);
+        self.edited.0.extend(edited);
+        self.load(&functions)
+    }
+
+    /// The body that a function has by now.
+    pub(super) fn body(&self, function: ValueId) -> Option<Body<'_>> {
+        self.edited.or_original(self.module, function)
+    }
+
+    /// Whether a loaded body has debug info among its own metadata.
+    pub fn has_debug_nodes(&self, global: ValueId) -> bool {
+        self.by_global[global.index()].as_ref().is_some_and(|uses| uses.has_debug_nodes)
     }
 
     /// Empty for a global whose body is not loaded.
@@ -103,7 +157,8 @@ struct Collector {
     seen: PerSpace<Vec<u8>>,
     references: Vec<Reference>,
     has_use_lists: bool,
-    local: LocalMetadata,
+    has_debug_nodes: bool,
+    local: LocalReferences,
     stops: Vec<Stop>,
     /// How many of the stops are this body's, and how many it may have.
     stop_count: usize,
@@ -114,7 +169,7 @@ struct Collector {
 
 /// The body's own metadata, through which a pinned node may reach a global.
 #[derive(Default)]
-struct LocalMetadata {
+struct LocalReferences {
     is_being_read: bool,
     references: Vec<Reference>,
     /// For each local ID, where its references end.
@@ -135,7 +190,8 @@ impl Collector {
             seen,
             references: Vec::new(),
             has_use_lists: false,
-            local: LocalMetadata::default(),
+            has_debug_nodes: false,
+            local: LocalReferences::default(),
             stops: Vec::new(),
             stop_count: 0,
             most_stops: 0,
@@ -202,7 +258,7 @@ impl Collector {
         }
         local.references.clear();
         local.ends.clear();
-        self.local = LocalMetadata { is_being_read: false, ..local };
+        self.local = LocalReferences { is_being_read: false, ..local };
 
         for reference in &self.references {
             self.seen[reference.space][reference.index as usize] = 0;
@@ -211,7 +267,8 @@ impl Collector {
         self.spaces = Stop::ALWAYS;
         self.end_entry();
         let stops = self.stops[..if self.stop_count < self.most_stops { self.stop_count } else { 0 }].into();
-        Uses { references, stops, has_use_lists: std::mem::take(&mut self.has_use_lists) }
+        let [has_use_lists, has_debug_nodes] = [&mut self.has_use_lists, &mut self.has_debug_nodes].map(std::mem::take);
+        Uses { references, stops, has_use_lists, has_debug_nodes }
     }
 }
 
@@ -266,6 +323,11 @@ impl BodyVisitor for Collector {
 
     fn exit(&mut self) {
         self.local.is_being_read = false;
+    }
+
+    #[inline(always)]
+    fn record(&mut self, block_id: u32, record: &Record, _: Option<(u32, &Abbrev)>) {
+        self.has_debug_nodes |= block_id == block::METADATA && is_debug_node(record.code);
     }
 
     fn took_metadata_ids(&mut self, count: usize) {

@@ -162,7 +162,7 @@ impl<'e> Encoder<'e> {
     }
 
     fn reader(&self, block: Block) -> Reader<'e, '_> {
-        Reader::new(self.bytes, block, &self.info).keeping((self.rules.blobs_in)(block.id))
+        Reader::new(self.bytes, block, self.info.at(block)).keeping((self.rules.blobs_in)(block.id))
     }
 
     /// Enters a block with abbreviations fitted to it alone, on top of those that it inherits.

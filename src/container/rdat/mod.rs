@@ -93,6 +93,8 @@ pub(crate) struct Subset<'a> {
     pub subobjects: Vec<bool>,
     /// By subobject: what an association names, where that is not to be copied.
     pub exports: HashMap<usize, Vec<&'a [u8]>>,
+    /// By function: its name, where that is not to be copied. It must not be a mangled one.
+    pub names: HashMap<usize, &'a [u8]>,
 }
 
 impl<'a> Rdat<'a> {
@@ -120,6 +122,28 @@ impl<'a> Rdat<'a> {
             .ok_or_else(|| Error::malformed("the RDAT part disagrees with the module about which code uses a resource"))
     }
 
+    /// The part with other names for some of its functions, or `None` if `new_name` gives none.
+    pub fn renamed<'n>(&self, new_name: impl Fn(&[u8]) -> Option<&'n [u8]>) -> Result<Option<Vec<u8>>> {
+        let mut subset = self.everything();
+        for (index, function) in self.functions.iter().enumerate() {
+            subset
+                .names
+                .extend(new_name(function.name).filter(|&name| name != function.name).map(|name| (index, name)));
+        }
+        (!subset.names.is_empty()).then(|| self.write(&subset)).transpose()
+    }
+
+    /// All that its associations name as exports.
+    pub fn associated_names(&self) -> impl Iterator<Item = &'a [u8]> {
+        self.subobjects
+            .iter()
+            .flat_map(|subobject| match &subobject.kind {
+                SubobjectKind::Association { exports, .. } => exports.as_slice(),
+                _ => &[],
+            })
+            .copied()
+    }
+
     fn unread(bytes: &'a [u8], numbering: Numbering, effort: Effort) -> Self {
         Self {
             bytes,
@@ -136,13 +160,17 @@ impl<'a> Rdat<'a> {
 
     /// Whether writing all of it gives the same bytes.
     fn replays(&self) -> bool {
-        let everything = Subset {
+        write::write(self, &self.everything()).is_some_and(|replayed| replayed == self.bytes)
+    }
+
+    fn everything<'n>(&self) -> Subset<'n> {
+        Subset {
             resources: vec![true; self.resources.len()],
             functions: self.functions.iter().map(|function| Some(function.features)).collect(),
             subobjects: vec![true; self.subobjects.len()],
             exports: HashMap::default(),
-        };
-        write::write(self, &everything).is_some_and(|replayed| replayed == self.bytes)
+            names: HashMap::default(),
+        }
     }
 
     fn read_parts(&mut self) -> Option<()> {

@@ -9,7 +9,8 @@ use super::{NULL, Rdat, Subset, VERSION};
 
 /// `None` if the part points outside itself, holds a kind that is unknown, or needs a row that the subset lacks.
 pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
-    let mut builder = Builder { source, pools: Default::default(), resource_rows: Vec::new(), new_exports: None };
+    let mut builder =
+        Builder { source, pools: Default::default(), resource_rows: Vec::new(), new_exports: None, new_name: None };
     let count = subset.functions.iter().flatten().count();
     builder.pools[STRINGS].offsets.reserve(3 * count);
     builder.pools[ARRAYS].offsets.reserve(count);
@@ -24,10 +25,11 @@ pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
         builder.resource_rows.push(new_row);
     }
 
-    let functions = || source.rows(FUNCTIONS).zip(&subset.functions).filter_map(|(row, kept)| Some((row, (*kept)?)));
+    let functions =
+        || source.rows(FUNCTIONS).enumerate().filter_map(|(index, row)| Some((index, row, subset.functions[index]?)));
     // DXC adds the names of imports first, in module order. That is the order that they already have.
     let mut imports = Vec::new();
-    for (row, _) in functions() {
+    for (_, row, _) in functions() {
         imports.extend(source.array(row[FUNCTION_IMPORTS])?);
     }
     imports.sort_unstable();
@@ -35,10 +37,12 @@ pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
     for import in imports {
         builder.string(import)?;
     }
-    for (mut row, features) in functions() {
+    for (index, mut row, features) in functions() {
+        builder.new_name = subset.names.get(&index).copied();
         (row[FUNCTION_FEATURES], row[FUNCTION_FEATURES + 1]) = (features as u32, (features >> 32) as u32);
         builder.row(FUNCTIONS, row)?;
     }
+    builder.new_name = None;
 
     for (index, row) in source.rows(SUBOBJECTS).enumerate().filter(|&(index, _)| subset.subobjects[index]) {
         builder.new_exports = subset.exports.get(&index).map(Vec::as_slice);
@@ -54,6 +58,8 @@ struct Builder<'b> {
     resource_rows: Vec<Option<u32>>,
     /// What the association that is being added is to name in place of its own exports.
     new_exports: Option<&'b [&'b [u8]]>,
+    /// What the function that is being added is to be called, in full and for short.
+    new_name: Option<&'b [u8]>,
 }
 
 /// A part that only grows. An entry is shared when it matches another whole, never by overlap.
@@ -81,6 +87,10 @@ impl<'b> Builder<'b> {
         self.add(STRINGS, self.source.parts[STRINGS][offset as usize..][..=length].into())
     }
 
+    fn new_string(&mut self, text: &[u8]) -> Option<u32> {
+        self.add(STRINGS, [text, b"\0"].concat().into())
+    }
+
     /// Adds a row after all that it points to, and returns its index.
     fn row(&mut self, table: usize, mut row: Row) -> Option<u32> {
         let stride = self.source.strides[table];
@@ -104,7 +114,10 @@ impl<'b> Builder<'b> {
     fn follow(&mut self, pointee: Pointee, words: &[u32]) -> Option<u32> {
         let (source, pointer) = (self.source, words[0]);
         let elements: Option<Vec<u32>> = match pointee {
-            Pointee::String => return self.string(pointer),
+            Pointee::String => match self.new_name {
+                Some(name) => return self.new_string(name),
+                None => return self.string(pointer),
+            },
             Pointee::Bytes => {
                 return self.add(BYTES, source.parts[BYTES].get(pointer as usize..)?.get(..words[1] as usize)?.into());
             }
@@ -117,7 +130,7 @@ impl<'b> Builder<'b> {
                 source.array(pointer)?.iter().map(|&row| *self.resource_rows.get(row as usize)?).collect()
             }
             Pointee::Strings => match self.new_exports {
-                Some(names) => names.iter().map(|&name| self.add(STRINGS, [name, b"\0"].concat().into())).collect(),
+                Some(names) => names.iter().map(|&name| self.new_string(name)).collect(),
                 None => source.array(pointer)?.into_iter().map(|name| self.string(name)).collect(),
             },
         };

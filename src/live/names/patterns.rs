@@ -46,14 +46,6 @@ impl Patterns {
         self.matched.len() >= self.index.names.len()
     }
 
-    /// Whether any name matches one symbol, as a glob or outright. This spends none.
-    pub fn matches(&self, symbol: &[u8]) -> bool {
-        let mut is_match = false;
-        self.index.each_exact(symbol, |_| is_match = true);
-        self.index.each_glob(symbol, &mut Walk::default(), |_| is_match = true);
-        is_match
-    }
-
     /// The candidates that are named outright or by a glob, sorted. What is a symbol's very name is no glob.
     pub fn find<'s, T: Ord>(&mut self, candidates: impl Iterator<Item = (T, &'s [u8])> + Clone) -> Vec<T> {
         let mut found = self.find_named(candidates.clone());

@@ -70,7 +70,7 @@ pub(super) fn walk(code: u32, operands: &mut Operands<impl Visitor>, context: &C
     match code {
         VARIABLE | FUNCTION | ALIAS_OLD | ALIAS | IFUNC => global(layout(code), operands, context),
         COMDAT if context.has_strtab => {
-            string(operands)?;
+            operands.string()?;
             operands.skip(1)?;
             operands.end(0)
         }
@@ -83,7 +83,7 @@ pub(super) fn walk(code: u32, operands: &mut Operands<impl Visitor>, context: &C
 
 fn global(layout: &[Slot], operands: &mut Operands<impl Visitor>, context: &Context) -> Walked {
     if context.has_strtab {
-        string(operands)?;
+        operands.string()?;
     }
     let start = operands.next;
     for (position, &slot) in layout.iter().enumerate() {
@@ -94,17 +94,10 @@ fn global(layout: &[Slot], operands: &mut Operands<impl Visitor>, context: &Cont
             Type => operands.type_id()?,
             Aliasee => operands.id(Space::Value, Role::Aliasee)?,
             Optional(space, role) => operands.optional_id(space, role)?,
-            Partition => string(operands)?,
+            Partition => operands.string()?,
             _ => {}
         }
     }
     operands.seek(start);
     operands.end(layout.len())
-}
-
-/// Takes an offset and a size in the string table.
-fn string(operands: &mut Operands<impl Visitor>) -> Walked {
-    let (offset, size) = (operands.plain()?, operands.plain()?);
-    operands.all[operands.next - 2] = operands.visitor.string(offset, size)?;
-    Ok(())
 }

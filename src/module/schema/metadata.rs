@@ -111,6 +111,11 @@ pub(in crate::module) fn is_node(code: u32) -> bool {
         || debug_layout(code, 0, 0).is_ok()
 }
 
+/// Whether a record of a metadata block is debug info.
+pub(crate) fn is_debug_node(code: u32) -> bool {
+    !matches!(code, STRING | VALUE | NODE | DISTINCT_NODE) && is_node(code)
+}
+
 fn fixed_point_type(operands: &mut Operands<impl Visitor>) -> Walked {
     let size_is_node = operands.plain()? & 2 != 0;
     optional_at(if size_is_node { at![2, 3] } else { at![2] }, operands)?;

@@ -11,6 +11,7 @@ mod constants;
 pub(super) mod globals;
 mod instructions;
 pub(crate) mod metadata;
+pub(super) mod summary;
 pub(super) mod types;
 
 use foldhash::HashSet;
@@ -101,6 +102,7 @@ type Walked<T = ()> = Result<T, Fault>;
 pub(crate) struct Context {
     /// Module version 2: names are in the string table, and records start with their place in it.
     pub has_strtab: bool,
+    pub(super) summary_version: u64,
     /// By type ID, for function types.
     pub(super) signatures: Vec<Option<types::Signature>>,
     /// By global, for functions.
@@ -109,6 +111,12 @@ pub(crate) struct Context {
     pub(super) debug_intrinsics: HashSet<u32>,
     /// The kinds of attachment that cannot name null, and so keep their targets alive.
     pub(super) pinning_kinds: HashSet<u64>,
+}
+
+impl Context {
+    pub fn is_debug_intrinsic(&self, value: u32) -> bool {
+        self.debug_intrinsics.contains(&value)
+    }
 }
 
 /// Walks any record that is not an instruction.
@@ -120,6 +128,7 @@ pub(super) fn walk(block_id: u32, record: &mut Record, context: &Context, visito
         (block::MODULE, code) => globals::walk(code, operands, context),
         (block::TYPES, code) => types::walk(code, operands),
         (block::ATTRIBUTE_LISTS | block::ATTRIBUTE_GROUPS, code) => attributes::walk(code, operands),
+        (block::SUMMARY, code) => summary::walk(code, operands, context.summary_version),
         (block::VALUE_NAMES, value_name::VALUE) => operands.id(Space::Value, Role::Use),
         (block::VALUE_NAMES, value_name::BASIC_BLOCK) | (block::BUNDLE_TAGS, super::codes::SOLE_RECORD) => Ok(()),
         _ => Err(Fault::UnknownCode),
@@ -200,6 +209,13 @@ impl<V: Visitor> Operands<'_, V> {
     #[inline(always)]
     fn value_id(&mut self) -> Walked {
         self.id(Space::Value, Role::Use)
+    }
+
+    /// Takes an offset and a size in the string table.
+    fn string(&mut self) -> Walked {
+        let (offset, size) = (self.plain()?, self.plain()?);
+        self.all[self.next - 2] = self.visitor.string(offset, size)?;
+        Ok(())
     }
 
     /// Repeats `step` until no operand is left.

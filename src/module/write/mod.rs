@@ -1,15 +1,16 @@
 //! Applies a [`Plan`]: one pass over the input that writes the survivors with the input's own abbreviations.
 //!
-//! What is derived from the rest is dropped, never copied stale: offsets, indexes, use-lists, the linker's symbol
-//! table, summaries and the module hash. LLVM does without each of them.
+//! What is derived from the rest is never copied stale. Offsets, indexes, use-lists and the linker's symbol table are
+//! dropped, since LLVM does without them; an LTO summary is renumbered.
 
 mod renumber;
+mod summary;
 mod tables;
 
 use self::renumber::{BodyWriter, Renumber};
 use super::codes::{SOLE_RECORD, block, module};
 use super::schema::{self, Fault};
-use super::{Bodies, Item, Module, PerSpace, Plan, Space, ValueId, encoding};
+use super::{Bodies, Item, Module, PerSpace, Plan, Space, Summary, ValueId, encoding};
 use crate::bitstream::{Abbrev, BLOCKINFO, Block, BlockInfo, Entry, Reader, Record, Writer};
 use crate::error::Result;
 use crate::threads::Threads;
@@ -90,6 +91,9 @@ impl Pass<'_> {
                 Some(Entry::Abbrev) => self.out.define(reader.last_abbrev()),
                 Some(Entry::Block(inner)) => match inner.id {
                     BLOCKINFO | block::SYNC_SCOPES => self.out.copy(self.module.stream.bytes, inner),
+                    block::SUMMARY | block::FULL_LTO_SUMMARY if self.module.summary == Summary::Known => {
+                        self.summary(inner)?
+                    }
                     block::USE_LISTS | block::SUMMARY | block::FULL_LTO_SUMMARY => {}
                     block::VALUE_NAMES => names.drain(..names.len().min(1)).try_for_each(|names| self.table(names))?,
                     _ => self.table(inner)?,
@@ -107,6 +111,13 @@ impl Pass<'_> {
             module::COMDAT => Space::Comdat,
             module::SECTION_NAME => Space::Section,
             module::GC_NAME => Space::GcName,
+            module::HASH if self.module.summary == Summary::Known => {
+                if self.plan.draft.changes_object_code {
+                    self.renew_hash(&mut record.operands);
+                }
+                return self.emit(block::MODULE, reader, record);
+            }
+            module::SOURCE_FILENAME if self.plan.draft.drops_source_name => return Ok(()),
             module::VST_OFFSET | module::METADATA_COUNT | module::HASH => return Ok(()),
             module::GUID_LIST => {
                 // Two words for each value, by position.

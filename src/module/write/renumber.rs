@@ -27,6 +27,11 @@ impl<'p> Renumber<'p> {
         Self { plan, first_local, used_stand_in: false, strings: Vec::new(), string_offsets: HashMap::default() }
     }
 
+    /// From here on, the IDs past the module's are a body's or the summary's own.
+    pub fn leave_additions_behind(&mut self) {
+        self.first_local = PerSpace::new(|space| self.plan.draft.module.count(space) as u32);
+    }
+
     pub fn strings(&self) -> &[u8] {
         &self.strings
     }
@@ -71,9 +76,10 @@ impl Visitor for Renumber<'_> {
         if size == 0 {
             return Ok(0);
         }
-        let old = &self.plan.draft.module.names;
-        let text = || old.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(size).ok()?);
-        let text = text().filter(|_| self.strings.len() / limits::EXPANSION <= old.len()).ok_or(Fault::BadReference)?;
+        let draft = &self.plan.draft;
+        let is_in_proportion =
+            self.strings.len() / limits::EXPANSION <= draft.module.names.len() + draft.new_names.len();
+        let text = draft.string(offset, size).filter(|_| is_in_proportion).ok_or(Fault::BadReference)?;
         Ok(*self.string_offsets.entry((offset, size)).or_insert_with(|| {
             self.strings.extend(text);
             (self.strings.len() - text.len()) as u64
@@ -95,8 +101,8 @@ pub(super) struct BodyWriter<'p> {
 
 impl<'p> BodyWriter<'p> {
     pub fn new(plan: &'p Plan<'p>, capacity: usize) -> Self {
-        let first_local = PerSpace::new(|space| plan.draft.module.count(space) as u32);
-        let renumber = Renumber { first_local, ..Renumber::for_module(plan) };
+        let mut renumber = Renumber::for_module(plan);
+        renumber.leave_additions_behind();
         Self {
             renumber,
             out: Writer::with_capacity(capacity),
@@ -109,7 +115,7 @@ impl<'p> BodyWriter<'p> {
 
     pub fn body(&mut self, function: ValueId, bodies: &'p Bodies, record: &mut Record<'p>) -> Result<()> {
         let (plan, module) = (self.renumber.plan, self.renumber.plan.draft.module);
-        let body = module.global(function).body.expect("only definitions have bodies to write");
+        let body = bodies.body(function).expect("only definitions have bodies to write");
         let is_shifted = |space: &Space| plan.numbers[*space].local_shift() != 0;
         let changes = |reference: &&Reference| {
             reference.space != Space::MetadataKind && plan.new_id(reference.item()) != reference.index
@@ -120,15 +126,15 @@ impl<'p> BodyWriter<'p> {
             .chain([Space::Value, Space::Metadata].into_iter().filter(is_shifted))
             .fold(0, |all, space| all | space.bit());
         if self.changed_spaces == 0 && !plan.draft.drops_local_names && !bodies.has_use_lists(function) {
-            self.out.copy(module.stream.bytes, body);
+            self.out.copy(body.bytes, body.block);
             return Ok(());
         }
         self.changed_spaces |= Stop::ALWAYS;
         self.stops = bodies.stops(function);
         self.next_metadata = self.renumber.first_local[Space::Metadata];
         self.dangling = HashSet::default();
-        self.out.enter(body.id, body.id_width);
-        module.visit_body(function, record, self)?;
+        self.out.enter(body.block.id, body.block.id_width);
+        module.visit_body(body, record, self)?;
         self.out.exit();
         Ok(())
     }

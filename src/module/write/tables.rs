@@ -16,11 +16,11 @@ struct CurrentType {
 
 impl Pass<'_> {
     pub(super) fn table(&mut self, block: Block) -> Result<()> {
-        let mut reader = encoding::reader(self.module.stream.bytes, block, &self.module.info);
+        let mut reader = encoding::reader(self.module.stream.bytes, block, self.module.info.at(block));
         let mut record = Record::default();
         let mut current_type = CurrentType::default();
         if block.id == block::METADATA && self.module.has_rigid_strings {
-            let inherited = self.module.info.of(block).len();
+            let inherited = self.module.info.at(block).of(block.id).len();
             self.out.enter_with_one_abbrev(block.id, inherited, &encoding::strings_abbrev());
             self.lone_abbrev = Some(inherited as u32);
         } else {
@@ -104,11 +104,10 @@ impl Pass<'_> {
             }
             types::STRUCT_NAME => {
                 let named = TypeId(self.passed[Space::Type] as u32);
-                let new_name = self.plan.draft.struct_names.get(&named);
-                if let Some(name) = new_name {
+                if let Some(name) = self.plan.draft.struct_names.get(&named) {
                     record.operands = name.iter().map(|&character| character.into()).collect();
                 }
-                Ok(new_name.is_none_or(|name| !name.is_empty()).then_some(named.into()))
+                Ok(Some(named.into()))
             }
             _ => Ok(Some(self.next(Space::Type))),
         }
@@ -169,7 +168,9 @@ impl Pass<'_> {
             metadata::NAME => Some(Space::NamedMetadata.item(self.passed[Space::NamedMetadata])),
             metadata::NAMED_NODE => Some(self.next(Space::NamedMetadata)),
             metadata::KIND => Some(Space::MetadataKind.item(record.operand(0) as usize)),
-            metadata::GLOBAL_ATTACHMENT => Some(ValueId::from_operand(record.operand(0)).into()),
+            metadata::GLOBAL_ATTACHMENT => {
+                self.plan.draft.edit_attachments(record).then(|| ValueId::from_operand(record.operand(0)).into())
+            }
             _ => None,
         })
     }
@@ -197,7 +198,11 @@ impl Pass<'_> {
             record.code = value_name::VALUE;
         }
         let global = ValueId::from_operand(record.operand(0));
-        (!self.plan.draft.changes[global.index()].loses_name).then_some(global.into())
+        let Some(name) = self.plan.draft.new_name(global) else { return Some(global.into()) };
+        record.operands.truncate(1);
+        record.operands.extend(name.iter().map(|&character| u64::from(character)));
+        record.packed_array = None;
+        (!name.is_empty()).then_some(global.into())
     }
 }
 
