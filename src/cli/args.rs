@@ -80,6 +80,9 @@ pub struct TrimArguments {
     /// Leave the HASH part as it is
     #[arg(long, help_heading = "Output")]
     pub keep_hash: bool,
+    /// Look here too for the PDB of a shader whose HASH changes
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Output")]
+    pub pdb_dir: Vec<PathBuf>,
 
     /// Print one JSON report on standard output
     #[arg(long, help_heading = "Reporting")]

@@ -36,7 +36,7 @@ impl FileList {
 }
 
 pub fn trimmed_file(source: &Source, output: Option<PathBuf>, result: &Result<Done>) -> Value {
-    let Done { size_before, report } = match result {
+    let Done { size_before, report, pdb } = match result {
         Ok(done) => done,
         Err(error) => return failed_file(source, error),
     };
@@ -60,6 +60,9 @@ pub fn trimmed_file(source: &Source, output: Option<PathBuf>, result: &Result<Do
         "stripped": report.stripped.iter().map(|strip| strip.label()).collect::<Value>(),
         "old_hash": hex(report.old_hash),
         "new_hash": hex(report.new_hash),
+        "digest": hex(report.digest),
+        "debug_name": report.debug_name,
+        "pdb": pdb.as_deref().map(path),
         "warnings": report.warnings,
         "notes": report.notes,
         "error": null,

@@ -5,7 +5,7 @@
 //! - The commands: `trim`, `size`, `why`.
 //! - Their reports: `summary`, `json`, `totals`, `table`.
 //! - What is settled before anything is written: `names`, `destination`.
-//! - Files, whatever the command: `batch`, `triage`, `target`, `read`, `walk`, `source`, `replace`, `place`.
+//! - Files, whatever the command: `batch`, `triage`, `pdb`, `target`, `read`, `walk`, `source`, `replace`, `place`.
 //! - The process: `response`, `args`, `status`, `terminal`.
 
 mod args;
@@ -13,6 +13,7 @@ mod batch;
 mod destination;
 mod json;
 mod names;
+mod pdb;
 mod place;
 mod read;
 mod replace;

@@ -51,6 +51,9 @@ impl<'a> Narrator<'a> {
             totals.add_done(done);
             self.summarize(&label, &totals, self.is_single);
         }
+        if let Some(pdb) = done.pdb.as_ref().filter(|_| self.is_single || self.arguments.verbose) {
+            say(format_args!("  its PDB is now {}", terminal::path(pdb)));
+        }
         if self.arguments.verbose {
             list_symbols(&done.report);
         }

@@ -1,6 +1,7 @@
 //! What came of trimming one file, and the sums over many.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use dxtrim::{Report, Savings, Strip, SymbolKind};
 
@@ -10,6 +11,8 @@ use super::triage::Outcome;
 pub struct Done {
     pub size_before: usize,
     pub report: Report,
+    /// Where the trimmed program's PDB goes, if it has one.
+    pub pdb: Option<PathBuf>,
 }
 
 /// The sums over some inputs.
@@ -38,7 +41,7 @@ impl Totals {
         }
     }
 
-    pub fn add_done(&mut self, Done { size_before, report }: &Done) {
+    pub fn add_done(&mut self, Done { size_before, report, .. }: &Done) {
         self.files += 1;
         self.changed += usize::from(report.changed);
         self.size_before += *size_before as i64;

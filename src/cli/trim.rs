@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::args::TrimArguments;
 use super::batch::{Batch, Voice};
 use super::json::{self, FileList};
+use super::pdb::{PdbFile, PdbFolders};
 use super::read::Contents;
 use super::status::Status;
 use super::summary::Narrator;
@@ -38,6 +39,7 @@ fn trim_all(
     mut json: Option<&mut FileList>,
 ) -> Result<()> {
     let destination = &arguments.destination;
+    let pdb_folders = PdbFolders::new(&arguments.pdb_dir)?;
     let mut batch = Batch::new(walk::list(&arguments.inputs, destination.out_dir.as_deref()), &arguments.threads)?;
     let targets = destination.plan(&mut batch.listing, response_files, &batch.reader)?;
     let files = &batch.listing.files;
@@ -47,9 +49,11 @@ fn trim_all(
     let options = names::resolve(arguments.options(), &batch)?;
 
     let trim = |index: usize, input: &Contents| {
-        let trimmed = dxtrim::trim(input.bytes(), &options)?;
+        let (trimmed, pdb) = pdb_folders.trim(&files[index], input.bytes(), &options)?;
+        // First, so that no shader ever names a PDB that is not there.
+        pdb.iter().filter(|_| destination.writes()).try_for_each(PdbFile::write)?;
         targets[index].write(&trimmed.bytes, &files[index], input)?;
-        Ok(Done { size_before: input.bytes().len(), report: trimmed.report })
+        Ok(Done { size_before: input.bytes().len(), report: trimmed.report, pdb: pdb.map(|pdb| pdb.path) })
     };
     let mut narrator = Narrator::new(arguments, batch.listing.is_single);
     let voice = Voice { shows_progress: !arguments.quiet, lists_skipped: arguments.verbose };

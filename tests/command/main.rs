@@ -6,6 +6,7 @@ mod support;
 mod arguments;
 mod destinations;
 mod gates;
+mod pdbs;
 mod replacing;
 mod reports;
 mod response_files;

@@ -1,0 +1,88 @@
+//! Finds the PDB of a shader whose hash changes, and writes the trimmed program's beside it.
+
+use std::fs::{self, Permissions};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use dxtrim::{MAX_INPUT_SIZE, Options, Trimmed};
+
+use super::source::Source;
+use super::{replace, terminal};
+
+/// The folders that the command line names.
+pub struct PdbFolders<'a>(&'a [PathBuf]);
+
+pub struct PdbFile {
+    pub path: PathBuf,
+    bytes: Vec<u8>,
+    /// A PDB holds the source, so the new one is no easier to read than the old.
+    permissions: Permissions,
+}
+
+impl<'a> PdbFolders<'a> {
+    pub fn new(folders: &'a [PathBuf]) -> Result<Self> {
+        for folder in folders {
+            ensure!(folder.is_dir(), "--pdb-dir {}: there is no such folder", terminal::path(folder));
+        }
+        Ok(Self(folders))
+    }
+
+    /// Trims a shader, and its PDB if that has to follow.
+    pub fn trim<'i>(
+        &self,
+        source: &Source,
+        input: &'i [u8],
+        options: &Options,
+    ) -> Result<(Trimmed<'i>, Option<PdbFile>)> {
+        let mut trimmed = dxtrim::trim(input, options)?;
+        let report = &mut trimmed.report;
+        let Some(old_hash) = report.old_hash.filter(|_| report.old_hash != report.new_hash) else {
+            return Ok((trimmed, None));
+        };
+        let Some(old) = self.find(source, report.old_debug_name.as_deref(), old_hash) else {
+            if report.outdates_pdb || !self.0.is_empty() && report.old_debug_name.is_none() {
+                let warning = "its HASH has changed and its PDB was not found, so debuggers will reject that PDB; \
+                               name its folder with --pdb-dir, or use --keep-hash";
+                report.warnings.push(warning.to_owned());
+            }
+            return Ok((trimmed, None));
+        };
+        let mut trimmed =
+            dxtrim::trim_with_pdb(input, &old.bytes, options).with_context(|| terminal::path(&old.path))?;
+        let beside_old =
+            |new: dxtrim::NewPdb| PdbFile { path: old.path.with_file_name(new.name), bytes: new.bytes, ..old };
+        let new = trimmed.pdb.take().map(beside_old);
+        Ok((trimmed, new))
+    }
+
+    /// A file of the right name may be another build's, so only its hash counts.
+    fn find(&self, source: &Source, debug_name: Option<&str>, hash: [u8; 16]) -> Option<PdbFile> {
+        // The shader may have been built on Windows.
+        let stated = debug_name.map(|name| PathBuf::from(name.replace('\\', "/")));
+        let by_hash = PathBuf::from(dxtrim::pdb_name(hash));
+        let file_name = stated.as_deref().and_then(Path::file_name).map(Path::new);
+        let names = [stated.as_deref(), file_name, Some(&by_hash)];
+
+        let folders = source.path.parent().into_iter().chain(self.0.iter().map(PathBuf::as_path));
+        let in_folders = folders.flat_map(|folder| names.iter().flatten().map(|name| folder.join(name)));
+        let mut candidates = stated.clone().into_iter().chain(in_folders).filter_map(PdbFile::read);
+        candidates.find(|pdb| dxtrim::pdb_hash(&pdb.bytes) == Ok(hash))
+    }
+}
+
+impl PdbFile {
+    /// The path comes from a shader, and so may lead to a pipe or to anything else.
+    fn read(path: PathBuf) -> Option<Self> {
+        let metadata = path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_INPUT_SIZE as u64)?;
+        Some(Self { bytes: fs::read(&path).ok()?, permissions: metadata.permissions(), path })
+    }
+
+    pub fn write(&self) -> Result<()> {
+        let written = match Self::read(self.path.clone()) {
+            Some(earlier) if earlier.bytes == self.bytes => Ok(()),
+            Some(_) => self.path.metadata().and_then(|old| replace::overwrite(&self.path, &self.bytes, &old)),
+            None => replace::create(&self.path, &self.bytes, Some(&self.permissions)),
+        };
+        written.with_context(|| format!("cannot write {}", terminal::path(&self.path)))
+    }
+}
