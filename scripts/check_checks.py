@@ -16,10 +16,13 @@ from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
+import check_builds
 import check_cases
 import check_dxil
 import check_growth
+import check_leaks
 import check_llvm
+import check_pdb
 from judge import allowances, dxc, harness, sabotage
 from judge.harness import Failure, Skip, require, skipped
 from judge.sabotage import Sabotage, adding, dropping, editing_dxil, editing_llvm, flipping, instead, stale
@@ -81,6 +84,15 @@ def recipes(wrapper: str) -> None:
     command = [sys.executable, str(harness.ROOT / "scripts/check_recipes.py")]
     done = subprocess.run(command, env={**os.environ, "DXTRIM": wrapper}, capture_output=True, text=True, check=False)
     require(done.returncode == 0, done.stdout + done.stderr)
+
+
+def leaks(*args: str) -> Check:
+    return lambda: check_leaks.check(check_leaks.Build("cs", 0, ["-T", "cs_6_2", "-E", "Zshownmain", *args]))
+
+
+def pdbs(wrapper: str) -> None:
+    harness.DXTRIM = wrapper
+    check_pdb.check(check_pdb.BUILDS[0])
 
 
 def trimming(wrapper: str) -> None:
@@ -223,7 +235,27 @@ TRIALS = {
     "an export without its name": Trial(
         "hid ['main']", llvm("dxil-helper-chain"), editing_llvm("@main", "@other"), "names"
     ),
+    "debug info left": Trial("debug info is left", llvm("clang-debug-c"), instead("--strip", "private"), "debug"),
+    "a hint lost with debug info": Trial(
+        "changed", llvm("clang-debug-c"), editing_llvm(r"nounwind", "cold"), "--strip debug"
+    ),
     "--strip names refused": Trial("refused", llvm("comdats"), lambda honest: None, "names"),
+    # check_leaks.py, check_pdb.py and check_builds.py
+    "a name left": Trial("still there", leaks(), instead("--strip", "reflection,debug"), "names"),
+    "the source left": Trial(
+        "still there", leaks("-Zs", "-Qpdb_in_private"), instead("--strip", "names,STAT"), "names"
+    ),
+    "a stale PDB": Trial(
+        "another hash", wrapped('cp symbols/* old; "$dxtrim" "$@"; tee symbols/* <old >/dev/null', pdbs)
+    ),
+    "a runtime call hidden": Trial(
+        "LTO spares ['fmod']",
+        lambda: check_builds.check("x86_64-linux-gnu"),
+        editing_llvm(r"^define (void @fmod\()", r"define internal \1"),
+    ),
+    "a broken link": Trial(
+        "memcpy", lambda: check_builds.check(check_builds.BUILDS[0]), editing_llvm(r"@memcpy\(", "@other(")
+    ),
     # check_growth.py and check_recipes.py
     "a wrong report": Trial("were reported", wrapped('"$dxtrim" "$@" --keep "dead*1"', growth)),
     "a right report of a wrong output": Trial(

@@ -54,7 +54,7 @@ def compare_plain(before: bytes, original: Listing, exports: list[str]) -> Count
     args = ["--exports", ",".join(exports)] if exports else []
     narrow = "internalize" if exports else "no-op-module"
     by_name = llvm_liveness.reached_by_name(original, is_narrowed=bool(exports))
-    public = f"-internalize-public-api-list={','.join([*exports, *by_name])}"
+    public = f"-internalize-public-api-list={','.join([*exports, *by_name, *llvm_liveness.used(original)])}"
     narrowed, theirs = after_passes(before, narrow, public), after_passes(before, f"{narrow},globaldce", public)
     besides = llvm_liveness.kept_besides(narrowed, theirs.names, by_name)
     expected = dict(zip(original.globals, narrowed.globals.values(), strict=True))
@@ -125,7 +125,31 @@ def check_output(before: bytes, original: Listing, args: list[str], gone: set[st
     require_same_code(ours, stripped, renamed=True)
     lost = {name for name in ours.names - stripped.names if not ours.globals[name].is_local}
     require(not lost or "!dx.entryPoints" in ours.text, f"--strip names hid {sorted(lost)[:5]} from the linker")
+    if "!DI" in ours.text or "llvm.dbg." in ours.text:
+        check_without_debug_info(
+            after, harness.trim(before, [*args, "--strip", "debug"]), "!dx.entryPoints" in ours.text
+        )
     return after, ours
+
+
+def check_without_debug_info(trimmed: bytes, stripped: bytes, is_dxil: bool) -> None:
+    text.verify(stripped)
+    ours = Listing(text.of_llvm(stripped))
+    require(
+        not re.search(r"^!\d+ = (distinct )?!DI|^ +#dbg_|call .*@llvm\.dbg\.", ours.text, re.M), "debug info is left"
+    )
+    theirs = Listing(run([*OPT, "-strip-debug", "-S"], trimmed).decode(errors="replace"))
+    # opt adds a data layout, and leaves the debug nodes that other named metadata lists.
+    theirs.header = Listing(text.of_llvm(trimmed)).header
+    for rows in theirs.named_metadata.values():
+        rows[:] = [row for row in rows if not re.match(r"(distinct )?!(Generic)?DI", theirs.entries.get(row, row))]
+    if is_dxil:
+        # As DXC does, dxtrim also takes out the flags that give the debug info's version.
+        flags = theirs.named_metadata.get("llvm.module.flags", [])
+        flags[:] = [flag for flag in flags if not re.search("(Dwarf|Debug Info) Version", theirs.entries[flag])]
+    for listing in (ours, theirs):
+        listing.globals = {name: item for name, item in listing.globals.items() if not name.startswith("llvm.dbg.")}
+    require_same_code(theirs, ours)
 
 
 def exportable(listing: Listing) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from .harness import require, run
-from .listing import DEBUG_LINE, NAME, Edges, Listing, globals_in, reachable, unescaped
+from .listing import DEBUG_LINE, NAME, Edges, Listing, globals_in, is_named, reachable, unescaped
 
 
 def extra_edges(listing: Listing) -> Edges:
@@ -80,6 +80,11 @@ def reached_by_name(listing: Listing, is_narrowed: bool) -> set[str]:
         for name, item in listing.globals.items()
         if item.is_definition and (name in words or (is_narrowed and not item.is_local and name in runtime_calls()))
     }
+
+
+def used(listing: Listing) -> set[str]:
+    """The members of `llvm.used`. LTO spares their comdats too, which opt does only if they are named to it."""
+    return set(filter(is_named, listing.uses().get("llvm.used", ())))
 
 
 def shader_interface(listing: Listing) -> set[str]:

@@ -67,10 +67,13 @@ def check_framing(before: bytes, after: bytes, args: Sequence[str]) -> None:
     old, new, gone = container.parts(before), container.parts(after), stripped(args)
     digest = "signed" if "--sign" in args else container.signature(before)
     require(container.signature(after) == digest, f"the digest became {container.signature(after)}")
+    has_private_pdb = old.get("PRIV", b"").startswith(b"Microsoft C/C++ MSF")
     if "ILDB" in gone:
-        gone |= {"SRCI", "PRIV"} if old.get("PRIV", b"").startswith(b"Microsoft C/C++ MSF") else {"SRCI"}
+        gone |= {"SRCI", "PRIV"} if has_private_pdb else {"SRCI"}
     require(list(new) == [tag for tag in old if tag not in gone], f"the parts became {list(new)}")
-    for tag in new.keys() - {*MODULES, *DERIVED}:
+    # check_pdb.py looks after a PDB that follows the program.
+    follows = {"PRIV"} if has_private_pdb and old.get("HASH") != new.get("HASH") else set()
+    for tag in new.keys() - {*MODULES, *DERIVED, *follows}:
         require(new[tag] == old[tag], f"{tag} changed")
 
 
@@ -104,6 +107,8 @@ def check_program(
 
 def check_derived_parts(before: bytes, after: bytes, args: Sequence[str], removed: set[str]) -> None:
     old, new = container.parts(before), container.parts(after)
+    if "ILDB" in stripped(args):
+        removed = removed | {name for name in text.dxil_listing(before).globals if name.startswith("llvm.dbg.")}
     if "--keep-hash" in args or not (removed or NARROWING & set(args) or changes_linkage(before, after)):
         for tag in new.keys() & {"HASH", "ILDN"}:
             require(new[tag] == old[tag], f"{tag} changed although the program did not")
@@ -157,7 +162,9 @@ def check_companion(before: bytes, after: bytes, args: Sequence[str], part: str,
     named_by = {name: set(globals_in(item.text)) & followers for name, item in old.globals.items()}
     gone = old.globals.keys() - reachable(staying, named_by)
     try:
-        require_same_code(old, text.dxil_listing(after, part), gone, renamed="names" in stripped(args))
+        require_same_code(
+            old, text.dxil_listing(after, part), gone, renamed="names" in stripped(args), keeps_labels=True
+        )
     except (Failure, dxc.DxcError) as why:
         raise Failure(f"{part} does not follow the program: {why}") from why
     return Counter()

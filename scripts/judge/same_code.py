@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection
 from itertools import zip_longest
 
+from . import nameless
 from .harness import require
 from .listing import (
     COMDAT,
@@ -26,11 +27,18 @@ from .listing import (
 
 
 def require_same_code(
-    old: Listing, new: Listing, gone: Collection[str] = (), *, renamed: bool = False, undebugged: bool = False
+    old: Listing,
+    new: Listing,
+    gone: Collection[str] = (),
+    *,
+    renamed: bool = False,
+    keeps_labels: bool = False,
+    undebugged: bool = False,
 ) -> "Comparison":
     """`new` must be `old` less exactly the globals in `gone`, and perhaps with more of them internal.
 
-    With `renamed`, names may differ. With `undebugged`, debug info may be missing. The result can compare more.
+    With `renamed`, names may differ, and those in alias info must go unless it `keeps_labels`. With `undebugged`, debug
+    info may be missing. The result can compare more.
     """
     require(old.header == new.header, f"the target or the module's assembly became {new.header}")
     expected = [item for item in compared(old, undebugged) if item.name not in gone]
@@ -43,6 +51,7 @@ def require_same_code(
     # Survivors keep their order, which is all there is to know the nameless by.
     pairs = list(zip(expected, found, strict=True))
     comparison = Comparison(old, new, {first.name: second.name for first, second in pairs}, renamed, undebugged)
+    comparison.unlabelled = renamed and not keeps_labels
     for first, second in pairs:
         comparison.globals(first, second)
     comparison.named_metadata()
@@ -58,6 +67,7 @@ def compared(listing: Listing, undebugged: bool) -> list[Global]:
 class Comparison:
     def __init__(self, old: Listing, new: Listing, images: dict[str, str], renamed: bool, undebugged: bool) -> None:
         self.old, self.new, self.renamed, self.undebugged = old, new, renamed, undebugged
+        self.unlabelled = False
         #: What each surviving global is called in `new`.
         self.images = images
         #: For the body at hand: what each value is called in `new`, and the values that have the name of a type.
@@ -77,7 +87,7 @@ class Comparison:
     def named_metadata(self) -> None:
         """All but the lists that lose rows, which the validator and `promises` look after."""
         for name, rows in self.old.named_metadata.items():
-            is_debug_info = name.startswith("llvm.dbg.") or name == "llvm.module.flags"
+            is_debug_info = name.startswith("llvm.dbg.") or name in ("llvm.module.flags", "llvm.gcov")
             if not name.startswith(("dx.", "hlsl.")) and not (self.undebugged and is_debug_info):
                 self.check(f"!{name}", "\n".join(rows), "\n".join(self.new.named_metadata.get(name, [])))
 
@@ -105,6 +115,8 @@ class Comparison:
         while self.pending:
             old_token, new_token = self.pending.pop()
             first, second = self.old.entries[old_token], self.new.entries[new_token]
+            if self.unlabelled:
+                first = nameless.node(self.old, old_token)
             require(self.entries_agree(first, second), f"{what} changed: {first} became {second}")
 
     def names_dead(self, text: str) -> bool:
