@@ -5,6 +5,7 @@
 //! - [`trim`] removes what no entry or export reaches, and can narrow, strip and compact as well.
 //! - [`why`] says why a symbol stays, and [`explain`] does so for any number of them.
 //! - [`size`] says where the bytes are.
+//! - A [`Shader`] is parsed once, for any number of these jobs.
 //!
 //! ```
 //! use dxtrim::{Options, Strip};
@@ -23,41 +24,31 @@
 //!
 //! The `cli` feature, on by default, builds the command. Turn default features off to use only the library.
 
-mod analysis;
+mod api;
+mod base;
 mod bitstream;
 mod container;
 mod dxil;
-mod error;
-mod input;
-mod limits;
+mod encode;
 mod live;
 mod module;
-mod options;
-mod pdb;
-mod report;
-mod rewrite;
-mod size;
-mod strip;
-mod text;
-mod threads;
-mod trim;
-mod why;
+mod names;
+mod passes;
+mod pipeline;
+mod schema;
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/recipes.md")]
 struct Recipes;
 
-pub use analysis::check_names;
-pub use error::{Error, ErrorKind};
-pub use input::{is_stub, recognize};
-pub use limits::MAX_INPUT_SIZE;
+pub use api::*;
+pub use base::error::{Error, ErrorKind};
+pub use base::limits::MAX_INPUT_SIZE;
+pub use base::options::{Options, Strip};
+pub use base::report::{Report, Savings};
+pub use base::symbol::{Symbol, SymbolKind};
+pub use base::text::printable;
+pub use base::warning::{Note, Warning, WarningKind};
 pub use live::Reason;
-pub use live::names::{NameCheck, readable};
-pub use options::{Options, Strip};
-pub use pdb::{NewPdb, pdb_hash, pdb_name};
-pub use report::{Report, Savings, Symbol, SymbolKind};
-pub use size::{ExportSize, PartSize, Share, Sizes, size};
-pub use text::printable;
-pub use trim::{Trimmed, trim, trim_with_pdb};
-pub use why::{Explanation, Explanations, Step, explain, why};
+pub use names::{NameCheck, readable};

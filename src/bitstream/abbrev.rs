@@ -39,7 +39,7 @@ pub(super) const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOP
 
 /// The position of `value` in [`CHAR6`].
 #[inline]
-pub(super) fn char6(value: u64) -> Option<u8> {
+pub(crate) fn char6(value: u64) -> Option<u8> {
     const POSITIONS: [Option<u8>; 128] = {
         let mut positions = [None; 128];
         let mut position = 0;

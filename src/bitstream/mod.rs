@@ -3,7 +3,6 @@
 //! The format is described at <https://llvm.org/docs/BitCodeFormat.html>.
 
 mod abbrev;
-mod compact;
 mod cursor;
 mod reader;
 mod stream;
@@ -11,8 +10,7 @@ mod stream;
 mod tests;
 mod writer;
 
-pub(crate) use abbrev::{Abbrev, Field, Tail};
-pub(crate) use compact::{Kind, Rules, compact};
+pub(crate) use abbrev::{Abbrev, Field, Tail, char6};
 pub(crate) use cursor::Cursor;
 pub(crate) use reader::{Blobs, Block, BlockInfo, Entry, Reader, Scope};
 pub(crate) use stream::Stream;
@@ -21,17 +19,17 @@ pub(crate) use writer::Writer;
 /// The ID of the block that defines abbreviations for other blocks.
 pub(crate) const BLOCKINFO: u32 = 0;
 /// The record in BLOCKINFO that says which block the next abbreviations serve.
-const SET_BLOCK_ID: u32 = 1;
+pub(crate) const SET_BLOCK_ID: u32 = 1;
 
 // The abbreviation IDs that every block has.
 const END_BLOCK: u32 = 0;
 const ENTER_BLOCK: u32 = 1;
 const DEFINE_ABBREV: u32 = 2;
 const UNABBREVIATED: u32 = 3;
-const FIRST_ABBREV: u32 = 4;
+pub(crate) const FIRST_ABBREV: u32 = 4;
 
 /// The width of abbreviation IDs outside any block, and the least that a block can have.
-const MIN_ID_WIDTH: u32 = 2;
+pub(crate) const MIN_ID_WIDTH: u32 = 2;
 
 /// One record. Readers fill the same one again and again, so that decoding does not allocate.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -7,8 +7,8 @@ use super::{
     Bits, Cursor, DEFINE_ABBREV, END_BLOCK, ENTER_BLOCK, FIRST_ABBREV, MIN_ID_WIDTH, Record, SET_BLOCK_ID,
     UNABBREVIATED,
 };
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 
 /// A block that has been found but not read. Stepping over one costs nothing, because it states its length.
 #[derive(Clone, Copy, Debug)]

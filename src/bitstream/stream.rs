@@ -4,8 +4,8 @@ use byteorder::{ByteOrder, LE};
 
 use super::reader::damaged;
 use super::{Block, Cursor, ENTER_BLOCK, MIN_ID_WIDTH, Writer};
-use crate::error::{Error, Result};
-use crate::limits;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
@@ -15,6 +15,7 @@ const WRAPPER_SIZE_FIELD: usize = 12;
 const WRAPPER_ALIGNMENT: usize = 16;
 
 /// A bitcode file, taken apart as far as its top-level blocks.
+#[derive(Default)]
 pub(crate) struct Stream<'a> {
     /// What comes before the magic number. Empty without a wrapper.
     wrapper: &'a [u8],

@@ -1,8 +1,9 @@
+use bitstream_reader::{BitBuffer, BitStream, LittleEndian};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Reads a block and writes it again, entry by entry.
 fn rewrite(bytes: &[u8], block: Block, outer: &BlockInfo, out: &mut Writer) -> Result<()> {
@@ -60,8 +61,40 @@ fn abbrev() -> impl Strategy<Value = Abbrev> {
     (prop::collection::vec(field, 0..4), tail).prop_map(|(fields, tail)| Abbrev { code: Field::Vbr(3), fields, tail })
 }
 
+/// `None` if it is longer than any number, or runs past the end.
+fn their_vbr(bits: &mut BitStream<LittleEndian>, width: usize) -> Option<u64> {
+    let mut value = 0;
+    for shift in (0..64).step_by(width - 1) {
+        value |= bits.read_int::<u64>(width - 1).ok()? << shift;
+        if !bits.read_bool().ok()? {
+            return Some(value);
+        }
+    }
+    None
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_cursor_reads_what_bitstream_reader_does(
+        bytes in prop::collection::vec(prop_oneof![any::<u8>(), Just(0xff)], 0..64),
+        fields in prop::collection::vec(element(), 1..40),
+    ) {
+        let (mut ours, mut theirs) = (Cursor::new(&bytes, 0), BitStream::new(BitBuffer::new(bytes.clone(), LittleEndian)));
+        for field in fields {
+            let (value, expected) = match field {
+                Field::Fixed(width) => (ours.fixed(width.into()), theirs.read_int(width.into()).ok()),
+                Field::Vbr(width) => (ours.vbr(width.into()), their_vbr(&mut theirs, width.into())),
+                _ => (ours.vbr6(), their_vbr(&mut theirs, 6)),
+            };
+            let Some(expected) = expected else {
+                prop_assert!(ours.position() > 8 * bytes.len());
+                break;
+            };
+            prop_assert_eq!((value, ours.position()), (expected, theirs.pos()));
+        }
+    }
 
     #[test]
     fn a_record_reads_back_whether_or_not_it_fits_its_abbreviation(

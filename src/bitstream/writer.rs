@@ -94,9 +94,14 @@ impl Writer {
         self.close();
     }
 
-    /// Copies the blocks that `other` has written at its top level. This is how threads share the writing.
-    pub fn append_blocks(&mut self, other: Self) {
-        let bytes = &other.bytes[..other.end.whole_bytes];
+    /// The whole bytes so far.
+    #[inline(always)]
+    pub fn written(&self) -> &[u8] {
+        &self.bytes[..self.end.whole_bytes]
+    }
+
+    /// Copies the blocks that another writer has written at its top level.
+    pub fn copy_blocks(&mut self, bytes: &[u8]) {
         let mut cursor = Cursor::new(bytes, 0);
         while cursor.fixed(MIN_ID_WIDTH) == u64::from(ENTER_BLOCK) {
             self.copy(bytes, Block::step_over(&mut cursor, bytes.len() * 8).expect("a writer's blocks are whole"));

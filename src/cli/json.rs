@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result};
-use dxtrim::{PartSize, Savings, Share, Sizes, Symbol, SymbolKind};
+use dxtrim::{Note, PartSize, Savings, Share, Sizes, Symbol, SymbolKind};
 use serde_json::{Map, Value, json};
 
 use super::source::Source;
-use super::terminal;
 use super::totals::{Done, Totals};
+use super::{advice, terminal};
 
 /// A report over many files. It is written as they finish, so that it need not fit in memory.
 pub struct FileList {
@@ -63,8 +63,8 @@ pub fn trimmed_file(source: &Source, output: Option<PathBuf>, result: &Result<Do
         "digest": hex(report.digest),
         "debug_name": report.debug_name,
         "pdb": pdb.as_deref().map(path),
-        "warnings": report.warnings,
-        "notes": report.notes,
+        "warnings": report.warnings.iter().map(advice::on_warning).collect::<Value>(),
+        "notes": report.notes.iter().map(Note::to_string).collect::<Value>(),
         "error": null,
     })
 }

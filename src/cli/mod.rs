@@ -6,8 +6,9 @@
 //! - Their reports: `summary`, `json`, `totals`, `table`.
 //! - What is settled before anything is written: `names`, `destination`.
 //! - Files, whatever the command: `batch`, `triage`, `pdb`, `target`, `read`, `walk`, `source`, `replace`, `place`.
-//! - The process: `response`, `args`, `status`, `terminal`.
+//! - The process: `response`, `args`, `advice`, `status`, `terminal`.
 
+mod advice;
 mod args;
 mod batch;
 mod destination;

@@ -4,10 +4,10 @@ use std::fs::{self, Permissions};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use dxtrim::{MAX_INPUT_SIZE, Options, Trimmed};
+use dxtrim::{MAX_INPUT_SIZE, Options, Shader, Trimmed, WarningKind};
 
 use super::source::Source;
-use super::{replace, terminal};
+use super::{advice, replace, terminal};
 
 /// The folders that the command line names.
 pub struct PdbFolders<'a>(&'a [PathBuf]);
@@ -34,21 +34,20 @@ impl<'a> PdbFolders<'a> {
         input: &'i [u8],
         options: &Options,
     ) -> Result<(Trimmed<'i>, Option<PdbFile>)> {
-        let mut trimmed = dxtrim::trim(input, options)?;
+        let mut trimmed = dxtrim::trim(input, options).map_err(advice::on_error)?;
         let report = &mut trimmed.report;
         let Some(old_hash) = report.old_hash.filter(|_| report.old_hash != report.new_hash) else {
             return Ok((trimmed, None));
         };
         let Some(old) = self.find(source, report.old_debug_name.as_deref(), old_hash) else {
-            if report.outdates_pdb || !self.0.is_empty() && report.old_debug_name.is_none() {
-                let warning = "its HASH has changed and its PDB was not found, so debuggers will reject that PDB; \
-                               name its folder with --pdb-dir, or use --keep-hash";
-                report.warnings.push(warning.to_owned());
+            // A shader that does not name a PDB may have one all the same, and the command line says that it does.
+            if !self.0.is_empty() && report.old_debug_name.is_none() {
+                report.warnings.push(WarningKind::PdbOutdated.into());
             }
             return Ok((trimmed, None));
         };
         let mut trimmed =
-            dxtrim::trim_with_pdb(input, &old.bytes, options).with_context(|| terminal::path(&old.path))?;
+            Shader::parse(input)?.trim_with_pdb(&old.bytes, options).with_context(|| terminal::path(&old.path))?;
         let beside_old =
             |new: dxtrim::NewPdb| PdbFile { path: old.path.with_file_name(new.name), bytes: new.bytes, ..old };
         let new = trimmed.pdb.take().map(beside_old);

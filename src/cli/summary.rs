@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use dxtrim::{Report, Symbol, readable};
+use dxtrim::{Note, Report, Symbol, readable};
 
+use super::advice;
 use super::args::TrimArguments;
 use super::source::Source;
 use super::terminal::{self, ACCENT, FAINT, GOOD, STRONG, counted, number, percent, say};
@@ -12,8 +13,6 @@ use super::totals::{Done, Totals};
 
 /// How many files get the same warning or note before the rest are only counted.
 const REPEATS_SHOWN: usize = 10;
-/// Starts the one note that `-q` does not hide: an output has all its exports, although a list of them was given.
-const LEFT_WHOLE: &str = "no export matches here";
 /// Below this percentage saved, the summary says what else would help.
 const LITTLE: f64 = 10.0;
 
@@ -36,10 +35,11 @@ impl<'a> Narrator<'a> {
             Err(error) => return terminal::error(format_args!("{label}: {error:#}")),
         };
         for warning in &done.report.warnings {
-            self.remark(terminal::warning, &label, warning);
+            self.remark(terminal::warning, &label, &advice::on_warning(warning));
         }
         for note in &done.report.notes {
-            if !self.arguments.quiet || note.starts_with(LEFT_WHOLE) {
+            // An output that has all its exports, although a list of them was given, is too much to hide.
+            if !self.arguments.quiet || *note == Note::NotNarrowed {
                 self.remark(terminal::note, &label, note);
             }
         }

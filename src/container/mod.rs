@@ -1,6 +1,9 @@
 //! The DXContainer: its parts, its digest, and the encodings of the parts that dxtrim changes.
+//!
+//! The framing is that of DXC's `DxilContainer.h`.
 
 mod digest;
+mod kinds;
 mod msf;
 pub(crate) mod pdb;
 mod program;
@@ -10,10 +13,12 @@ use std::borrow::Cow;
 
 use byteorder::{ByteOrder, LE};
 pub(crate) use digest::Signing;
-pub(crate) use program::Program;
+pub(crate) use kinds::{ResourceClass, ResourceId, ShaderKind};
+pub(crate) use program::ProgramPart;
 
-use crate::error::{Error, Result};
-use crate::{limits, text};
+use crate::base::error::{Error, Result};
+use crate::base::options::Strip;
+use crate::base::{limits, text};
 
 const MAGIC: &[u8] = b"DXBC";
 const DIGEST: std::ops::Range<usize> = 4..20;
@@ -22,8 +27,11 @@ const PART_COUNT_FIELD: usize = 28;
 const HEADER_SIZE: usize = 32;
 const PART_HEADER_SIZE: usize = 8;
 
+/// The identity of a program, as its HASH part has it.
+pub(crate) type Hash = [u8; 16];
+
 /// A part's FourCC.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Tag(pub [u8; 4]);
 
 impl Tag {
@@ -31,7 +39,6 @@ impl Tag {
     pub const REFLECTION: Self = Self(*b"STAT");
     pub const DEBUG: Self = Self(*b"ILDB");
     pub const DEBUG_NAME: Self = Self(*b"ILDN");
-    pub const ROOT_SIGNATURE: Self = Self(*b"RTS0");
     pub const PRIVATE: Self = Self(*b"PRIV");
     pub const RUNTIME_DATA: Self = Self(*b"RDAT");
     pub const FEATURES: Self = Self(*b"SFI0");
@@ -39,6 +46,9 @@ impl Tag {
     pub const HASH: Self = Self(*b"HASH");
     pub const SOURCES: Self = Self(*b"SRCI");
     pub const PDB_INFO: Self = Self(*b"PDBI");
+
+    /// The parts that hold another copy of the program's module.
+    pub const COMPANIONS: [Self; 2] = [Self::REFLECTION, Self::DEBUG];
 
     /// The parts that hold debug info or source.
     pub const DEBUG_INFO: [Self; 3] = [Self::DEBUG, Self::SOURCES, Self::PDB_INFO];
@@ -70,9 +80,27 @@ pub(crate) struct Part<'a> {
 }
 
 impl Part<'_> {
-    /// The bytes that the part adds to its container: its offset, its header and its data.
+    /// Its offset in the table of parts, and its header.
+    pub const OVERHEAD: usize = size_of::<u32>() + PART_HEADER_SIZE;
+
+    /// The bytes that the part adds to its container.
     pub fn size(&self) -> usize {
-        size_of::<u32>() + PART_HEADER_SIZE + self.data.len()
+        Self::OVERHEAD + self.data.len()
+    }
+
+    /// Whether it holds another copy of the program. Before validator 1.5, STAT held counters instead.
+    pub fn is_companion(&self) -> bool {
+        Tag::COMPANIONS.contains(&self.tag) && ProgramPart::starts(self.data)
+    }
+
+    pub fn is_private_pdb(&self) -> bool {
+        self.tag == Tag::PRIVATE && pdb::Pdb::starts(self.data)
+    }
+
+    /// Whether stripping this takes the part out.
+    pub fn goes_with(&self, strip: Strip) -> bool {
+        let is_debug_info = || Tag::DEBUG_INFO.contains(&self.tag) || self.is_private_pdb();
+        strip.four_cc() == Some(&self.tag.0) || strip == Strip::Debug && is_debug_info()
     }
 }
 
@@ -127,7 +155,16 @@ impl<'a> Container<'a> {
     }
 
     pub fn part(&self, tag: Tag) -> Option<&'a [u8]> {
-        self.parts.iter().find(|part| part.tag == tag).map(|part| part.data)
+        self.find(tag).map(|part| part.data)
+    }
+
+    pub fn find(&self, tag: Tag) -> Option<Part<'a>> {
+        self.parts.iter().copied().find(|part| part.tag == tag)
+    }
+
+    /// The bytes that a rebuilt container has besides its parts.
+    pub fn overhead(&self) -> usize {
+        HEADER_SIZE + self.tail.len()
     }
 
     /// How the container is signed, or `None` if its digest is wrong.
@@ -140,7 +177,7 @@ impl<'a> Container<'a> {
     }
 
     /// The program's identity, from the HASH part.
-    pub fn hash(&self) -> Option<[u8; 16]> {
+    pub fn hash(&self) -> Option<Hash> {
         self.part(Tag::HASH)?.get(4..)?.try_into().ok()
     }
 
@@ -171,12 +208,12 @@ impl<'a> Container<'a> {
 }
 
 /// The identity of a program: the MD5 of its bitcode.
-pub(crate) fn hash_of(bitcode: &[u8]) -> [u8; 16] {
+pub(crate) fn hash_of(bitcode: &[u8]) -> Hash {
     use md5::Digest;
     md5::Md5::digest(bitcode).into()
 }
 
 /// A HASH part with no flags, which says that the hash is that of the bitcode alone.
-pub(crate) fn hash_part(hash: [u8; 16]) -> Vec<u8> {
+pub(crate) fn hash_part(hash: Hash) -> Vec<u8> {
     [&[0; 4], hash.as_slice()].concat()
 }

@@ -4,8 +4,8 @@
 
 use std::borrow::Cow;
 
-use super::{Container, Tag, msf};
-use crate::error::{Error, Result};
+use super::{Container, Hash, Tag, msf};
+use crate::base::error::{Error, Result};
 
 const HEADER_STREAM: usize = 1;
 /// Where in that stream the shader's hash is.
@@ -45,7 +45,7 @@ impl<'a> Pdb<'a> {
     }
 
     /// The HASH of the shader that it describes.
-    pub fn hash(&self) -> Option<[u8; 16]> {
+    pub fn hash(&self) -> Option<Hash> {
         match self {
             Self::Streams(streams) => streams[HEADER_STREAM][UNIQUE_ID].try_into().ok(),
             Self::Bare(_) => self.container().ok()?.hash(),
@@ -53,7 +53,7 @@ impl<'a> Pdb<'a> {
     }
 
     /// A PDB of this kind for another shader.
-    pub fn rebuild(self, container: Vec<u8>, hash: [u8; 16]) -> Vec<u8> {
+    pub fn rebuild(self, container: Vec<u8>, hash: Hash) -> Vec<u8> {
         let Self::Streams(mut streams) = self else { return container };
         streams[HEADER_STREAM][UNIQUE_ID].copy_from_slice(&hash);
         streams[CONTAINER_STREAM] = container;
@@ -75,12 +75,12 @@ impl<'a> Container<'a> {
 }
 
 /// What dxc calls the PDB of a shader, unless it is told a name.
-pub(crate) fn file_name(hash: [u8; 16]) -> String {
+pub(crate) fn file_name(hash: Hash) -> String {
     format!("{:032x}.pdb", u128::from_be_bytes(hash))
 }
 
 /// An ILDN part that names the PDB for `hash`, in the folder that the `old` name is in.
-pub(crate) fn debug_name_part(old: &str, hash: [u8; 16]) -> Vec<u8> {
+pub(crate) fn debug_name_part(old: &str, hash: Hash) -> Vec<u8> {
     let folder = old.trim_end_matches(|character| character != '/' && character != '\\');
     let name = [folder, &file_name(hash)].concat();
     let Ok(length) = u16::try_from(name.len()) else { return debug_name_part("", hash) };

@@ -1,12 +1,13 @@
-//! A program part (DXIL, STAT or ILDB): a short header, then bitcode.
+//! A program part (DXIL, STAT or ILDB): DXC's `DxilProgramHeader`, then bitcode.
 
 use std::borrow::Cow;
 
 use byteorder::{ByteOrder, LE};
 
-use super::Pieces;
-use crate::error::{Error, Result};
+use super::{Pieces, ShaderKind};
+use crate::base::error::{Error, Result};
 
+const KIND_FIELD: usize = 2;
 const WORDS_FIELD: usize = 4;
 const MAGIC_FIELD: usize = 8;
 /// Counts from the magic number.
@@ -15,14 +16,14 @@ const SIZE_FIELD: usize = 20;
 const HEADER_SIZE: usize = 24;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Program<'a> {
+pub(crate) struct ProgramPart<'a> {
     header: &'a [u8],
     pub bitcode: &'a [u8],
     /// What the part has after the bitcode and its padding.
     tail: &'a [u8],
 }
 
-impl<'a> Program<'a> {
+impl<'a> ProgramPart<'a> {
     pub fn starts(bytes: &[u8]) -> bool {
         // Text can spell the magic number too, but not a small offset after it.
         let header = bytes.get(MAGIC_FIELD..HEADER_SIZE);
@@ -53,9 +54,13 @@ impl<'a> Program<'a> {
         self.header.len()
     }
 
-    /// The shader kind, as DXIL numbers them.
-    pub fn kind(&self) -> u32 {
-        LE::read_u32(self.header) >> 16
+    pub fn kind(&self) -> ShaderKind {
+        ShaderKind(LE::read_u16(&self.header[KIND_FIELD..]).into())
+    }
+
+    /// The bytes that the part has besides the bitcode that [`Self::with_bitcode`] puts in it.
+    pub fn overhead(&self) -> usize {
+        self.header.len() + self.tail.len()
     }
 
     /// This part with other bitcode, which as the writer leaves it is a whole number of words.

@@ -2,46 +2,49 @@
 
 use byteorder::{ByteOrder, LE};
 
-use crate::error::{Error, Result};
-use crate::live::Liveness;
-use crate::module::Module;
+use super::layout;
+use super::metadata::GROUPSHARED_ADDRESS_SPACE;
+use crate::base::error::{Error, Result};
+use crate::container::ShaderKind;
+use crate::live::Fate;
+use crate::schema::ValueId;
 
-const GROUPSHARED_SPACE: u32 = 3;
-
-// Shader kinds.
-const COMPUTE: u32 = 5;
-const MESH: u32 = 13;
-const AMPLIFICATION: u32 = 14;
-
-// Offsets in the runtime info, which follows its own size at the start of the part.
+// Offsets in `PSVRuntimeInfo` of DXC's `DxilPipelineStateValidation.h`, which follows its own size.
 const MESH_GROUPSHARED_BYTES: usize = 0;
 /// From validator 1.10.
 const GROUPSHARED_BYTES: usize = 52;
+const WORD: usize = size_of::<u32>();
 
-/// The part for what survives of `module`, if that differs.
-pub(crate) fn update(part: &[u8], shader_kind: u32, module: &Module, liveness: &Liveness) -> Result<Option<Vec<u8>>> {
-    let groupshared = module.select(|_, global| global.is_variable() && global.address_space == GROUPSHARED_SPACE);
-    let info_size =
-        part.first_chunk().map_or(0, |size| u32::from_le_bytes(*size) as usize).min(part.len().saturating_sub(4));
-    let fields: &[usize] = match shader_kind {
-        MESH => &[MESH_GROUPSHARED_BYTES, GROUPSHARED_BYTES],
-        COMPUTE | AMPLIFICATION => &[GROUPSHARED_BYTES],
-        _ => &[],
+/// The part for the survivors, if that differs.
+pub(super) fn update(part: &[u8], kind: ShaderKind, fate: &Fate) -> Result<Option<Vec<u8>>> {
+    let Some((stated_size, info)) = part.split_at_checked(WORD) else { return Ok(None) };
+    let info_size = info.len().min(LE::read_u32(stated_size) as usize);
+    let mut fields = match kind {
+        ShaderKind::MESH => vec![MESH_GROUPSHARED_BYTES, GROUPSHARED_BYTES],
+        ShaderKind::COMPUTE | ShaderKind::AMPLIFICATION => vec![GROUPSHARED_BYTES],
+        _ => Vec::new(),
     };
-    let mut fields = fields.iter().filter(|&&field| field + 4 <= info_size).peekable();
-    if fields.peek().is_none() || groupshared.iter().all(|&variable| liveness.reaches(variable)) {
+    fields.retain(|field| field + WORD <= info_size);
+
+    let groupshared =
+        fate.module().select(|_, global| global.is_variable() && global.address_space == GROUPSHARED_ADDRESS_SPACE);
+    if fields.is_empty() || groupshared.iter().all(|&variable| fate.keeps(variable)) {
         return Ok(None);
     }
-    let layouts = module.type_layouts();
-    let mut sizes = groupshared
-        .iter()
-        .filter(|&&variable| liveness.reaches(variable))
-        .map(|&variable| layouts[module.global(variable).value_type.index()]);
-    let total = sizes.try_fold(0u32, |total, layout| total.checked_add(layout?.size.try_into().ok()?));
-    let total = total.ok_or_else(|| {
-        Error::unsupported("cannot work out the size of the groupshared variables, which PSV0 states")
-    })?;
+    let total = surviving_bytes(&groupshared, fate)?;
     let mut part = part.to_vec();
-    fields.for_each(|field| LE::write_u32(&mut part[4 + field..], total));
+    for field in fields {
+        LE::write_u32(&mut part[WORD + field..], total);
+    }
     Ok(Some(part))
+}
+
+fn surviving_bytes(variables: &[ValueId], fate: &Fate) -> Result<u32> {
+    let layouts = layout::of_all_types(fate.module())?;
+    let mut total = Some(0u32);
+    for &variable in variables.iter().filter(|&&variable| fate.keeps(variable)) {
+        let layout = layouts[fate.module().global(variable).value_type.index()];
+        total = total.and_then(|total| total.checked_add(layout?.size.try_into().ok()?));
+    }
+    total.ok_or_else(|| Error::unsupported("cannot work out the size of the groupshared variables, which PSV0 states"))
 }

@@ -1,14 +1,15 @@
 //! The edges between work-graph nodes, which name each other by node ID and never call each other.
 
-use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-use super::metadata::{Dxil, Tagged};
-use crate::error::Result;
-use crate::live::{Graph, Reason};
-use crate::module::{MetadataId, Module, ValueId};
+use super::Dxil;
+use super::tagged::Tagged;
+use crate::base::error::Result;
+use crate::live::{Link, Reason};
+use crate::module::Module;
+use crate::schema::{MetadataId, ValueId};
 
-// The tags of an entry's properties.
+// The tags of an entry's properties, from DXC's `DxilMetadataHelper.h`.
 const NODE_ID_TAG: u64 = 15;
 const SHARED_INPUT_TAG: u64 = 17;
 const OUTPUTS_TAG: u64 = 21;
@@ -16,42 +17,53 @@ const OUTPUTS_TAG: u64 = 21;
 const OUTPUT_ID_TAG: u64 = 0;
 const OUTPUT_ARRAY_SIZE_TAG: u64 = 5;
 
-/// A name, and an index in the array of nodes that have that name.
-type NodeId<'m> = (Cow<'m, [u8]>, u32);
-
-pub(super) fn link_nodes(dxil: &Dxil, graph: &mut Graph) -> Result<()> {
-    let module = graph.module;
-    let nodes = dxil.entries.iter().filter_map(|entry| Some((entry.function?, &entry.properties)));
-    let with_id =
-        |(function, properties): (ValueId, &Tagged)| Some((node_id(module, properties.get(NODE_ID_TAG))?, function));
-    let by_id: BTreeSet<(NodeId, ValueId)> = nodes.clone().filter_map(with_id).collect();
-    let named = |(name, first): NodeId<'_>, count: u32| -> Result<Vec<ValueId>> {
-        let last = first.saturating_add(count.saturating_sub(1));
-        let range = ((name.clone(), first), ValueId(0))..=((name, last), ValueId(u32::MAX));
-        let found: Vec<ValueId> = by_id.range(range).map(|&(_, function)| function).collect();
-        module.effort.spend(found.len() * 64).map(|()| found)
-    };
-
-    for (node, properties) in nodes {
-        if let Some(id) = node_id(module, properties.get(SHARED_INPUT_TAG)) {
-            // Both run on the same records, so neither is whole without the other.
-            for other in named(id, 1)? {
-                graph.link(node, other, Reason::SharedInput);
-                graph.link(other, node, Reason::SharedInput);
-            }
-        }
-        for output in module.tuple(properties.get(OUTPUTS_TAG)) {
-            let output = Tagged::read(module, output);
-            let Some(id) = node_id(module, output.get(OUTPUT_ID_TAG)) else { continue };
-            // Absent or zero for a single node, and all ones for an unbounded array.
-            let count = output.get(OUTPUT_ARRAY_SIZE_TAG).and_then(|size| module.metadata_integer(size)).unwrap_or(0);
-            named(id, count as u32)?.into_iter().for_each(|target| graph.link(node, target, Reason::NodeOutput));
-        }
-    }
-    Ok(())
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct NodeId {
+    name: Vec<u8>,
+    /// In the array of nodes that have that name.
+    index: u32,
 }
 
-fn node_id<'m>(module: &Module<'m>, node: Option<MetadataId>) -> Option<NodeId<'m>> {
-    let [Some(name), Some(index)] = module.tuple(node)[..] else { return None };
-    Some((module.string(name)?, module.metadata_integer(index)? as u32))
+impl NodeId {
+    fn read(module: &Module, node: Option<MetadataId>) -> Result<Option<Self>> {
+        let [name, index] = module.tuple(node)?.iter().collect::<Vec<_>>()[..] else { return Ok(None) };
+        let both = module.string(name)?.zip(module.metadata_integer(index));
+        Ok(both.map(|(name, index)| Self { name: name.into_owned(), index: index as u32 }))
+    }
+}
+
+pub(super) fn links(dxil: &Dxil, module: &Module) -> Result<Vec<Link>> {
+    let mut nodes: BTreeMap<NodeId, Vec<ValueId>> = BTreeMap::new();
+    for entry in &dxil.entries {
+        if let (Some(function), Some(id)) = (entry.function, NodeId::read(module, entry.properties.get(NODE_ID_TAG))?) {
+            nodes.entry(id).or_default().push(function);
+        }
+    }
+    let named = |first: NodeId, count: u32| {
+        let last = NodeId { index: first.index.saturating_add(count.saturating_sub(1)), ..first.clone() };
+        let found: Vec<ValueId> = nodes.range(first..=last).flat_map(|(_, functions)| functions).copied().collect();
+        module.effort.spend(found.len() * 8 * size_of::<Link>()).map(|()| found)
+    };
+
+    let mut links = Vec::new();
+    for entry in &dxil.entries {
+        let Some(node) = entry.function else { continue };
+        if let Some(id) = NodeId::read(module, entry.properties.get(SHARED_INPUT_TAG))? {
+            // Both run on the same records, so neither is whole without the other.
+            for other in named(id, 1)? {
+                links.push(Link { from: node, to: other, reason: Reason::SharedInput });
+                links.push(Link { from: other, to: node, reason: Reason::SharedInput });
+            }
+        }
+        for output in module.tuple(entry.properties.get(OUTPUTS_TAG))?.iter() {
+            let output = Tagged::read(module, output)?;
+            let Some(id) = NodeId::read(module, output.get(OUTPUT_ID_TAG))? else { continue };
+            // Absent or zero for a single node, and all ones for an unbounded array.
+            let count = module.metadata_integer(output.get(OUTPUT_ARRAY_SIZE_TAG)).unwrap_or(0);
+            for target in named(id, count as u32)? {
+                links.push(Link { from: node, to: target, reason: Reason::NodeOutput });
+            }
+        }
+    }
+    Ok(links)
 }

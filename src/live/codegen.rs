@@ -5,8 +5,8 @@
 use foldhash::HashSet;
 
 use super::{Reason, Root};
+use crate::base::text;
 use crate::module::{Global, Linkage, Module};
-use crate::text;
 
 /// The definitions that the module's own assembly text names.
 pub(crate) fn named_by_assembly(module: &Module) -> Vec<Root> {
@@ -27,7 +27,7 @@ fn definitions(module: &Module, reason: Reason, is_wanted: impl Fn(&[u8], &Globa
     let found = module.select(|id, global| {
         global.is_definition && global.linkage != Linkage::AvailableExternally && is_wanted(module.name(id), global)
     });
-    found.into_iter().map(|id| (id.into(), reason)).collect()
+    Root::all(found, reason)
 }
 
 /// Every word of some assembly text that could be a symbol. Without an assembler, mnemonics count too.

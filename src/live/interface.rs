@@ -2,7 +2,9 @@
 
 use foldhash::HashSet;
 
-use crate::module::{Global, Linkage, Module, ValueId};
+use crate::base::error::Result;
+use crate::module::{Global, Linkage, Module};
+use crate::schema::ValueId;
 
 const ENTRY_ATTRIBUTE: &str = "hlsl.shader";
 const EXPORT_ATTRIBUTE: &str = "hlsl.export";
@@ -49,6 +51,16 @@ pub(crate) fn targets_shaders(module: &Module) -> bool {
     triple.starts_with("dxil") || triple.starts_with("spirv") && triple.contains("vulkan")
 }
 
+/// The entries of HLSL before the back end, or `None` if the module is not that.
+pub(crate) fn front_end_entries(module: &Module) -> Result<Option<Vec<ValueId>>> {
+    let mut entries = module.functions_with_attribute(ENTRY_ATTRIBUTE)?;
+    if entries.is_empty() && !targets_shaders(module) {
+        return Ok(None);
+    }
+    entries.retain(|&entry| module.global(entry).is_definition);
+    Ok(Some(entries))
+}
+
 impl Interface {
     /// Any module's: every definition that a linker can see.
     pub fn of_plain(module: &Module) -> Self {
@@ -68,30 +80,21 @@ impl Interface {
         }
     }
 
-    /// That of HLSL before the back end, or `None` if the module is not that.
-    pub fn of_front_end(module: &Module) -> Option<Self> {
-        let mut entries = module.functions_with_attribute(ENTRY_ATTRIBUTE);
-        if entries.is_empty() && !targets_shaders(module) {
-            return None;
-        }
-        entries.retain(|&entry| module.global(entry).is_definition);
+    /// That of HLSL before the back end, where an attribute may mark the exports.
+    pub fn of_front_end(module: &Module, entries: Vec<ValueId>) -> Result<Self> {
         let mut interface = Self::of_shader(module, entries);
-
-        let mut marked = module.functions_with_attribute(EXPORT_ATTRIBUTE);
-        if !marked.is_empty() {
-            marked.retain(|&function| {
-                module.global(function).is_visible() && interface.entries.binary_search(&function).is_err()
-            });
-            interface.exports.retain(|export| marked.binary_search(export).is_err());
-            let hides =
-                module.globals().any(|(_, global)| global.is_function() && global.is_definition && global.is_hidden);
-            if !hides {
-                interface.exports.clear();
-            }
-            interface.doubtful.extend(&interface.exports);
-            interface.exports.extend(marked);
+        let mut marked = module.functions_with_attribute(EXPORT_ATTRIBUTE)?;
+        if marked.is_empty() {
+            return Ok(interface);
         }
-        Some(interface)
+        marked.retain(|&id| module.global(id).is_visible() && interface.entries.binary_search(&id).is_err());
+
+        // Being visible marks a function too, but only where others are hidden.
+        let hides_any = module.globals().any(|(_, global)| global.body.is_some() && global.is_hidden);
+        interface.exports.retain(|export| hides_any && marked.binary_search(export).is_err());
+        interface.doubtful.extend(&interface.exports);
+        interface.exports.extend(marked);
+        Ok(interface)
     }
 
     /// The global that something is, or lives and dies with.

@@ -1,12 +1,26 @@
 //! Finds the globals that roots reach, and the first reason for each.
 
 use super::{Graph, Named, Reason};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::bitstream::Record;
-use crate::error::{Error, Result};
-use crate::module::{Item, ItemSet, Module, Space, ValueId};
+use crate::schema::{Item, ItemSet, Space, ValueId};
 
-/// A global, or metadata whose globals are all roots.
-pub(crate) type Root = (Item, Reason);
+#[derive(Clone, Copy)]
+pub(crate) struct Root {
+    /// A global, or metadata whose globals are all roots.
+    pub item: Item,
+    pub reason: Reason,
+}
+
+impl Root {
+    pub fn new(item: impl Into<Item>, reason: Reason) -> Self {
+        Self { item: item.into(), reason }
+    }
+
+    pub fn all(items: impl IntoIterator<Item = impl Into<Item>>, reason: Reason) -> Vec<Self> {
+        items.into_iter().map(|item| Self::new(item, reason)).collect()
+    }
+}
 
 /// Why something stays.
 #[derive(Clone, Copy, Debug)]
@@ -28,81 +42,47 @@ impl Cause {
 
 pub(crate) struct Liveness {
     pub roots: Vec<Root>,
-    /// The first thing on the way that was not understood, and that so may keep more alive.
-    pub doubt: Option<Error>,
     reached: ItemSet,
-    /// By global: the global that first reached it, unless it is a root, and how.
-    reasons: Vec<Option<(Option<ValueId>, Reason)>>,
+    /// By global.
+    arrivals: Vec<Option<Arrival>>,
+    /// See [`Self::check_complete`].
+    first_unknown: Option<Error>,
+}
+
+/// How a global was first reached.
+#[derive(Clone, Copy)]
+struct Arrival {
+    /// `None` for a root.
+    from: Option<ValueId>,
+    reason: Reason,
 }
 
 impl Liveness {
-    /// Marks from `roots`. The draft must have all the additions that bear on what is live.
-    pub fn new(graph: &mut Graph, roots: Vec<Root>) -> Result<Self> {
+    pub fn find(graph: &Graph, roots: Vec<Root>) -> Result<Self> {
+        let module = graph.module;
         let is_node = |space: Space| matches!(space, Space::Value | Space::Metadata | Space::Comdat);
-        let mut liveness = Self {
+        let nothing = Self {
             roots: Vec::new(),
-            doubt: graph.module.doubt.clone(),
-            reached: ItemSet::new(|space| if is_node(space) { graph.draft.count(space) } else { 0 }),
-            reasons: vec![None; graph.module.global_count()],
+            reached: ItemSet::new(|space| if is_node(space) { module.count(space) } else { 0 }),
+            arrivals: vec![None; module.global_count()],
+            first_unknown: module.check_known().err(),
         };
-        liveness.add_roots(graph, roots)?;
-        Ok(liveness)
+        nothing.with_roots(graph, roots)
     }
 
-    /// Goes breadth first, so that each global's reasons lead back along a shortest chain, and so that the bodies of
-    /// a whole wave can be decoded at once.
-    pub fn add_roots(&mut self, graph: &mut Graph, roots: Vec<Root>) -> Result<()> {
-        if roots.iter().any(|(root, _)| root.index as usize >= graph.draft.count(root.space)) {
+    /// What is live once there are more roots.
+    pub fn with_roots(mut self, graph: &Graph, roots: Vec<Root>) -> Result<Self> {
+        if roots.iter().any(|root| root.item.index as usize >= graph.module.count(root.item.space)) {
             return Err(Error::malformed("damaged bitcode: named metadata lists a node that does not exist"));
         }
-        let (mut wave, mut pending, mut record) = (Vec::new(), roots.clone(), Record::default());
-        self.roots.extend(roots);
-        self.reach(graph, None, &mut pending, &mut wave, &mut record)?;
-        while !wave.is_empty() {
-            graph.bodies.load(&wave)?;
-            for global in std::mem::take(&mut wave) {
-                let found = graph.successors(global.into(), &mut record, |item, reason| {
-                    if !self.reached.contains(item) {
-                        pending.push((item, reason));
-                    }
-                });
-                Module::tolerate(found, &mut self.doubt)?;
-                self.reach(graph, Some(global), &mut pending, &mut wave, &mut record)?;
-            }
-        }
-        self.doubt = self.doubt.take().or_else(|| graph.bodies.doubt.clone());
-        Ok(())
+        self.roots.extend(&roots);
+        let marker = Marker { graph, found: self, pending: roots, wave: Vec::new(), record: Record::default() };
+        marker.drain()
     }
 
-    /// Marks `pending`, going through constants, comdats and metadata as far as the globals behind them.
-    fn reach<'m>(
-        &mut self,
-        graph: &Graph<'m>,
-        from: Option<ValueId>,
-        pending: &mut Vec<Root>,
-        wave: &mut Vec<ValueId>,
-        record: &mut Record<'m>,
-    ) -> Result<()> {
-        let mut next = 0;
-        while let Some(&(item, reason)) = pending.get(next) {
-            next += 1;
-            if !self.reached.insert(item) {
-                continue;
-            }
-            if let Some(global) = graph.as_global(item) {
-                self.reasons[global.index()] = Some((from, reason));
-                wave.push(global);
-                continue;
-            }
-            let found = graph.successors(item, record, |inner, _| {
-                if !self.reached.contains(inner) {
-                    pending.push((inner, reason));
-                }
-            });
-            Module::tolerate(found, &mut self.doubt)?;
-        }
-        pending.clear();
-        Ok(())
+    /// Fails with the first thing on the way that was not understood, and that so may keep more alive.
+    pub fn check_complete(&self) -> Result<()> {
+        self.first_unknown.clone().map_or(Ok(()), Err)
     }
 
     #[inline]
@@ -112,11 +92,74 @@ impl Liveness {
 
     /// Whether a global is reached by no other: it is a root, or root metadata names it.
     pub fn is_root(&self, global: ValueId) -> bool {
-        matches!(self.reasons[global.index()], Some((None, _)))
+        self.arrivals[global.index()].is_some_and(|arrival| arrival.from.is_none())
     }
 
     /// The last step of a shortest chain from a root. `None` if the global is dead.
     pub fn cause(&self, global: ValueId) -> Option<Cause> {
-        self.reasons[global.index()].map(|(from, reason)| Cause { from: from.map(Named::Global), reason })
+        self.arrivals[global.index()].map(|Arrival { from, reason }| Cause { from: from.map(Named::Global), reason })
+    }
+}
+
+/// Goes breadth first, so that each global's reasons lead back along a shortest chain, and so that the bodies of a
+/// whole wave can be decoded at once.
+struct Marker<'g, 'm> {
+    graph: &'g Graph<'m>,
+    found: Liveness,
+    /// What the global at hand leads to.
+    pending: Vec<Root>,
+    /// The globals that are marked, and whose successors are not.
+    wave: Vec<ValueId>,
+    record: Record<'m>,
+}
+
+impl Marker<'_, '_> {
+    fn drain(mut self) -> Result<Liveness> {
+        self.mark_pending(None)?;
+        while !self.wave.is_empty() {
+            self.graph.module.prepare_uses(&self.wave, self.graph.threads);
+            for global in std::mem::take(&mut self.wave) {
+                self.enqueue_successors(global.into(), None)?;
+                self.mark_pending(Some(global))?;
+            }
+        }
+        Ok(self.found)
+    }
+
+    /// Goes through constants, comdats and metadata as far as the globals behind them.
+    fn mark_pending(&mut self, from: Option<ValueId>) -> Result<()> {
+        let mut next = 0;
+        while let Some(&Root { item, reason }) = self.pending.get(next) {
+            next += 1;
+            if !self.found.reached.insert(item) {
+                continue;
+            }
+            match self.graph.module.as_global(item) {
+                Some(global) => {
+                    self.found.arrivals[global.index()] = Some(Arrival { from, reason });
+                    self.wave.push(global);
+                }
+                None => self.enqueue_successors(item, Some(reason))?,
+            }
+        }
+        self.pending.clear();
+        Ok(())
+    }
+
+    /// What lies behind an item that is no global has the `inherited` reason of the way there.
+    fn enqueue_successors(&mut self, item: Item, inherited: Option<Reason>) -> Result<()> {
+        let shown = self.graph.successors(item, &mut self.record, |successor, reason| {
+            if !self.found.reached.contains(successor) {
+                self.pending.push(Root::new(successor, inherited.unwrap_or(reason)));
+            }
+        });
+        match shown {
+            // That matters only if the module turns out to need a rewrite.
+            Err(error) if error.kind() == ErrorKind::Unsupported => {
+                self.found.first_unknown.get_or_insert(error);
+                Ok(())
+            }
+            shown => shown,
+        }
     }
 }

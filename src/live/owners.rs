@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::{Graph, Liveness, Root};
+use crate::base::error::{ErrorKind, Result};
 use crate::bitstream::Record;
-use crate::error::Result;
-use crate::module::{Item, ValueId};
+use crate::schema::{Item, ValueId};
 
 /// The items that only one of the `droppable` roots reaches, each with that root.
 ///
@@ -17,7 +17,7 @@ pub(crate) fn sole_owners(
 ) -> Result<Vec<(Item, ValueId)>> {
     // `None` is many, or a root that stays.
     let mut owners: HashMap<Item, Option<ValueId>> = HashMap::default();
-    let as_owner = |root: &Root| (root.0, graph.as_global(root.0).filter(|_| droppable(root)));
+    let as_owner = |root: &Root| (root.item, graph.module.as_global(root.item).filter(|_| droppable(root)));
     let mut pending: Vec<(Item, Option<ValueId>)> = liveness.roots.iter().map(as_owner).collect();
     let mut record = Record::default();
     while let Some((item, claimant)) = pending.pop() {
@@ -27,7 +27,11 @@ pub(crate) fn sole_owners(
             Some(_) => None,
         };
         owners.insert(item, owner);
-        graph.successors(item, &mut record, |successor, _| pending.push((successor, owner)))?;
+        match graph.successors(item, &mut record, |successor, _| pending.push((successor, owner))) {
+            // What cannot be rewritten can still be measured.
+            Err(error) if error.kind() == ErrorKind::Unsupported => {}
+            shown => shown?,
+        }
     }
     Ok(owners.into_iter().filter_map(|(item, owner)| Some((item, owner?))).collect())
 }

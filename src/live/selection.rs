@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::names::{NameCheck, Patterns, Sought};
 use super::{Cause, Interface, Named, Reason, Root};
-use crate::error::{Error, ErrorKind, Result};
-use crate::module::{Module, ValueId};
-use crate::options::Options;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::options::Options;
+use crate::module::Module;
+use crate::names::{NameCheck, Patterns, Sought};
+use crate::schema::ValueId;
 
 pub(crate) struct Selection {
     /// Whether fewer than all entries and exports were asked for.
@@ -20,7 +21,7 @@ pub(crate) struct Selection {
     /// What is to be kept besides.
     pub kept: Vec<Root>,
     /// The subobjects that were asked for, by index, as exports or as kept.
-    pub subobjects: Vec<(usize, Reason)>,
+    pub subobjects: Vec<Request>,
     /// How the subobjects that were asked for come to hold other subobjects, and functions.
     pub causes: HashMap<Named, Cause>,
     /// The exports that were named outright, and not just by a glob.
@@ -29,15 +30,21 @@ pub(crate) struct Selection {
     searches: Vec<(Sought, Patterns)>,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Request {
+    pub subobject: usize,
+    pub reason: Reason,
+}
+
 impl Selection {
     pub fn new(module: &Module, interface: &Interface, options: &Options) -> Result<Self> {
         let (mut wanted, mut keep) = (Patterns::parse(&options.exports)?, Patterns::parse(&options.keep)?);
-        let mut offered: Vec<(ValueId, Reason)> = interface.entries.iter().map(|&id| (id, Reason::Entry)).collect();
+        let mut exports = Root::all(interface.entries.iter().copied(), Reason::Entry);
         if !options.shaders_only {
-            offered.extend(interface.exports.iter().map(|&id| (id, Reason::Export)));
+            exports.extend(Root::all(interface.exports.iter().copied(), Reason::Export));
         }
 
-        let offers = offered.iter().map(|&(id, _)| (Named::Global(id), module.name(id)));
+        let offers = exports.iter().map(global_of).map(|id| (Named::Global(id), module.name(id)));
         let mut outright = wanted.find_named(offers.clone().chain(interface.subobject_names()));
         // A glob never picks a hidden helper, a variable of a shader module or a setting, but its own name does.
         let visible = module.globals().filter(|(_, global)| !options.shaders_only && global.is_visible());
@@ -49,19 +56,15 @@ impl Selection {
         let picked: BTreeSet<Named> = outright.iter().copied().chain(globbed).collect();
 
         let has_match = !picked.is_empty();
-        offered.retain(|&(id, _)| !has_match || picked.contains(&Named::Global(id)));
-        offered.extend(unoffered.into_iter().map(|id| (id, Reason::Export)));
+        exports.retain(|root| !has_match || picked.contains(&Named::Global(global_of(root))));
+        exports.extend(Root::all(unoffered, Reason::Export));
         let kept = [keep.find(interface.names(module)), resources].concat();
-        let subobjects = |all: &mut dyn Iterator<Item = &Named>, reason: Reason| -> Vec<(usize, Reason)> {
-            all.filter_map(|named| Some((named.subobject()?, reason))).collect()
-        };
         Ok(Self {
             is_narrowed: has_match || options.shaders_only,
             has_match,
-            exports: offered.into_iter().map(|(id, reason)| (id.into(), reason)).collect(),
-            kept: kept.iter().filter_map(|&named| Some((interface.global(named)?.into(), Reason::Kept))).collect(),
-            subobjects: [subobjects(&mut picked.iter(), Reason::Export), subobjects(&mut kept.iter(), Reason::Kept)]
-                .concat(),
+            exports,
+            kept: Root::all(kept.iter().filter_map(|&named| interface.global(named)), Reason::Kept),
+            subobjects: requests(&picked, Reason::Export).chain(requests(&kept, Reason::Kept)).collect(),
             causes: HashMap::default(),
             named: outright.into_iter().filter_map(|named| interface.global(named)).collect(),
             searches: vec![(Sought::Export, wanted), (Sought::Symbol, keep)],
@@ -70,7 +73,7 @@ impl Selection {
 
     /// All that is selected or kept.
     pub fn globals(&self) -> HashSet<ValueId> {
-        self.exports.iter().chain(&self.kept).map(|(root, _)| ValueId(root.index)).collect()
+        self.exports.iter().chain(&self.kept).map(global_of).collect()
     }
 
     pub fn name_check(&self, module: &Module, interface: &Interface) -> NameCheck {
@@ -79,16 +82,24 @@ impl Selection {
 
     /// Fails if it is for the module to say what its exports are, and it says two things.
     pub fn check_ambiguity(&self, interface: &Interface) -> Result<()> {
-        let exports = self.exports.iter().filter(|(_, reason)| *reason == Reason::Export);
-        let (mut doubtful, marked): (HashSet<_>, HashSet<_>) =
-            exports.map(|(root, _)| ValueId(root.index)).partition(|id| interface.doubtful.contains(id));
+        let exports = self.exports.iter().filter(|root| root.reason == Reason::Export).map(global_of);
+        let (mut doubtful, marked): (Vec<_>, Vec<_>) = exports.partition(|id| interface.doubtful.contains(id));
         doubtful.retain(|id| !self.named.contains(id));
         // Beside a marked export, a second run would take what only a glob picked for a helper.
         if !doubtful.is_empty() && (!self.is_narrowed || !marked.is_empty()) {
             let message = "some exports are marked by hlsl.export and others only by visibility, so an unmarked \
-                           function could be a helper or an export; name each export with --exports";
+                           function could be a helper or an export; name each export";
             return Err(Error::new(ErrorKind::Roots, message));
         }
         Ok(())
     }
+}
+
+/// Only globals are selected.
+fn global_of(root: &Root) -> ValueId {
+    ValueId(root.item.index)
+}
+
+fn requests<'n>(all: impl IntoIterator<Item = &'n Named>, reason: Reason) -> impl Iterator<Item = Request> {
+    all.into_iter().filter_map(move |named| Some(Request { subobject: named.subobject()?, reason }))
 }

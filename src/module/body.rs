@@ -1,10 +1,11 @@
 //! Goes through a function body, keeping count of its values so that the schema can be applied to it.
 
-use super::codes::{block, constant, metadata};
-use super::schema::{self, Effect, Fault, Visitor};
-use super::{Module, Space, ValueId, encoding, strings};
+use super::Module;
+use crate::base::error::Result;
 use crate::bitstream::{Abbrev, Block, Entry, Reader, Record};
-use crate::error::Result;
+use crate::schema::codes::{block, metadata};
+use crate::schema::instructions::{self, Effect};
+use crate::schema::{self, Fault, Space, ValueId, Visitor, blobs, strings};
 
 /// Sees a body in order: the references in a record, and then the record with the visitor's answers in it.
 pub(super) trait BodyVisitor: Visitor {
@@ -17,7 +18,12 @@ pub(super) trait BodyVisitor: Visitor {
         true
     }
 
-    fn exit(&mut self) {}
+    fn exit(&mut self, _block: Block) {}
+
+    /// Whether it can do with the names of values as bits, and so without their characters.
+    fn takes_packed_names(&mut self) -> bool {
+        true
+    }
 
     fn define(&mut self, _abbrev: &Abbrev) {}
 
@@ -53,13 +59,13 @@ impl<'a> Module<'a> {
         visitor: &mut impl BodyVisitor,
     ) -> Result<()> {
         let mut next_value = self.first_local_constant(body.function);
-        let mut reader = encoding::reader(body.bytes, body.block, &self.info);
+        let mut reader = blobs::reader(body.bytes, body.block, &self.info);
         loop {
             visitor.before_entry(&mut reader, &mut next_value);
             let Some(entry) = reader.next(record)? else { return Ok(()) };
             match entry {
                 Entry::Record => {
-                    let effect = schema::walk_instruction(record, next_value, &self.context, visitor)
+                    let effect = instructions::walk(record, next_value, &self.context, visitor)
                         .map_err(|fault| self.fault(fault, block::FUNCTION, record.code, reader.entry_start()))?;
                     next_value += u32::from(effect == Effect::Value);
                     if effect != Effect::Dropped {
@@ -72,7 +78,7 @@ impl<'a> Module<'a> {
                     block::CONSTANTS | block::METADATA | block::VALUE_NAMES | block::ATTACHMENTS => {
                         if visitor.enter(inner) {
                             next_value += self.visit_inner_block(body.bytes, inner, record, visitor)?;
-                            visitor.exit();
+                            visitor.exit(inner);
                         }
                     }
                     _ => return Err(self.unknown_block(inner)),
@@ -83,8 +89,7 @@ impl<'a> Module<'a> {
 
     /// The ID that follows the module's values and the function's arguments.
     pub(super) fn first_local_constant(&self, function: ValueId) -> u32 {
-        let signature = self.context.signatures[self.global(function).value_type.index()].as_ref();
-        (self.count(Space::Value) + signature.map_or(0, |signature| signature.parameters.len())) as u32
+        (self.count(Space::Value) + self.parameter_count(function)) as u32
     }
 
     /// Returns how many values the block defines.
@@ -95,8 +100,8 @@ impl<'a> Module<'a> {
         record: &mut Record<'b>,
         visitor: &mut impl BodyVisitor,
     ) -> Result<u32> {
-        let mut reader = encoding::reader(bytes, block, &self.info);
-        reader.packs_text = block.id == block::VALUE_NAMES;
+        let mut reader = blobs::reader(bytes, block, &self.info);
+        reader.packs_text = block.id == block::VALUE_NAMES && visitor.takes_packed_names();
         let mut values = 0;
         while let Some(entry) = reader.next(record)? {
             match entry {
@@ -104,7 +109,7 @@ impl<'a> Module<'a> {
                     let metadata_ids = schema::walk(block.id, record, &self.context, visitor)
                         .and_then(|()| metadata_ids(block.id, record))
                         .map_err(|fault| self.fault(fault, block.id, record.code, reader.entry_start()))?;
-                    values += u32::from(block.id == block::CONSTANTS && record.code != constant::SET_TYPE);
+                    values += u32::from(schema::defined_space(block.id, record.code) == Some(Space::Value));
                     visitor.record(block.id, record, reader.abbrev_of(record));
                     if metadata_ids > 0 {
                         visitor.took_metadata_ids(metadata_ids);
@@ -122,7 +127,7 @@ impl<'a> Module<'a> {
 fn metadata_ids(block_id: u32, record: &Record) -> Result<usize, Fault> {
     match (block_id, record.code) {
         (block::METADATA, metadata::STRINGS) => Ok(strings::read(record)?.len()),
-        (block::METADATA, code) if schema::metadata::is_node(code) => Ok(1),
+        (block::METADATA, code) if schema::defined_space(block_id, code) == Some(Space::Metadata) => Ok(1),
         (block::ATTACHMENTS, metadata::ATTACHMENT) => Ok(0),
         (block::METADATA | block::ATTACHMENTS, _) => Err(Fault::UnknownCode),
         _ => Ok(0),

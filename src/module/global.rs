@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::codes::module as code;
-use super::schema::globals::{self, ATTRIBUTES, COMDAT_ID, EXPLICIT_TYPE, INITIALIZER, Slot};
-use super::schema::{Context, Fault};
-use super::{TypeId, ValueId};
 use crate::bitstream::{Block, Record};
+use crate::schema::codes::module as code;
+use crate::schema::globals::{
+    self, ADDRESS_SPACE_SHIFT, ATTRIBUTES, COMDAT_ID, EXPLICIT_TYPE, INITIALIZER, Slot, linkage,
+};
+use crate::schema::{Context, Fault, TypeId, ValueId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GlobalKind {
@@ -30,17 +31,15 @@ pub(crate) enum Linkage {
 }
 
 impl Linkage {
-    pub(super) const INTERNAL_CODE: u64 = 3;
-    const OLD_DLL_EXPORT_CODE: u64 = 6;
-
     fn decode(code: u64) -> Self {
+        use linkage::*;
         match code {
-            1 | 7 | 8 | 10 | 16 | 17 => Self::Weak,
-            2 => Self::Appending,
-            Self::INTERNAL_CODE => Self::Internal,
-            4 | 11 | 18 | 19 => Self::LinkOnce,
-            9 | 13 | 14 => Self::Private,
-            12 => Self::AvailableExternally,
+            WEAK_ANY | WEAK_ODR | WEAK_ANY_OLD | WEAK_ODR_OLD | EXTERNAL_WEAK | COMMON => Self::Weak,
+            APPENDING => Self::Appending,
+            INTERNAL => Self::Internal,
+            LINK_ONCE_ANY | LINK_ONCE_ODR | LINK_ONCE_ANY_OLD | LINK_ONCE_ODR_OLD => Self::LinkOnce,
+            PRIVATE | LINKER_PRIVATE | LINKER_PRIVATE_WEAK => Self::Private,
+            AVAILABLE_EXTERNALLY => Self::AvailableExternally,
             _ => Self::External,
         }
     }
@@ -69,7 +68,8 @@ pub(crate) struct Global {
     pub address_space: u32,
     /// A variable's initializer, an alias's aliasee or an ifunc's resolver.
     pub target: Option<ValueId>,
-    pub comdat: Option<u32>,
+    /// An alias is in that of the object behind it.
+    pub(super) comdat: Option<u32>,
     pub(super) attributes: Option<u32>,
     pub(super) name: Range<u32>,
     pub body: Option<Block>,
@@ -112,15 +112,17 @@ impl Global {
             match slot {
                 Slot::Type => global.value_type = TypeId::from_operand(operand),
                 Slot::VariableFlags if operand & EXPLICIT_TYPE == 0 => global.may_state_pointer_type = true,
-                Slot::VariableFlags => global.address_space = narrow(operand >> 2)?,
+                Slot::VariableFlags => global.address_space = narrow(operand >> ADDRESS_SPACE_SHIFT)?,
                 Slot::AddressSpace => global.address_space = narrow(operand)?,
                 Slot::IsDeclaration => global.is_definition = operand == 0,
                 Slot::Linkage => {
                     global.linkage = Linkage::decode(operand);
-                    global.is_dll_export = operand == Linkage::OLD_DLL_EXPORT_CODE;
+                    global.is_dll_export = operand == linkage::DLL_EXPORT_OLD;
                 }
-                Slot::Visibility => global.is_hidden = operand == 1 && !global.linkage.is_local(),
-                Slot::DllStorage => global.is_dll_export = operand == 2 && !global.linkage.is_local(),
+                Slot::Visibility => {
+                    global.is_hidden = operand == globals::HIDDEN_VISIBILITY && !global.linkage.is_local()
+                }
+                Slot::DllStorage => global.is_dll_export = operand == globals::DLL_EXPORT && !global.linkage.is_local(),
                 Slot::ExternallyInitialized => global.is_externally_initialized = operand != 0,
                 Slot::Aliasee => global.target = Some(ValueId::from_operand(operand)),
                 INITIALIZER => {

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::codes::metadata;
-use super::{Draft, MetadataId, Place, Space};
+use super::{Draft, Place};
+use crate::schema::codes::metadata;
+use crate::schema::{MetadataId, Space};
 
 pub(crate) trait MetadataTable {
     /// The IDs that can be edited here.

@@ -1,45 +1,40 @@
-//! An LLVM module as records: what they refer to, and how to write fewer of them. No IR is built.
+//! An LLVM module as records: where they are, what they say, and how to write fewer of them. No IR is built.
 //!
 //! [`Module::scan`] notes where each module-level record is and steps over function bodies. A [`Draft`] holds the
-//! few edits that a rewrite makes, a [`Plan`] adds what survives, and writing applies the plan in one pass.
+//! edits that passes make, a [`Plan`] adds the new number of all that survives, and writing applies it in one go.
 
 mod body;
-pub(crate) mod codes;
 mod draft;
-mod encoding;
+mod faults;
 mod global;
-mod ids;
 mod inspect;
-mod layout;
 mod local;
 mod metadata_table;
 mod plan;
 mod scan;
-pub(crate) mod schema;
-mod strings;
 mod summary;
 mod uses;
 mod write;
 
 use std::borrow::Cow;
 
-pub(crate) use draft::Draft;
-pub(crate) use global::{Global, GlobalKind, Linkage};
-pub(crate) use ids::{Item, ItemSet, MetadataId, PerSpace, Space, TypeId, ValueId};
-pub(crate) use inspect::encode_integer;
-pub(crate) use local::LocalMetadata;
-pub(crate) use metadata_table::MetadataTable;
-pub(crate) use plan::Plan;
-pub(crate) use schema::{Reference, Role};
-pub(crate) use summary::Summary;
-pub(crate) use uses::Bodies;
-
-use self::schema::{Context, Fault};
+pub(crate) use self::draft::Draft;
+pub(crate) use self::global::{Global, GlobalKind, Linkage};
+pub(crate) use self::inspect::Tuple;
+pub(crate) use self::local::LocalMetadata;
+pub(crate) use self::metadata_table::MetadataTable;
+pub(crate) use self::plan::{Needed, Plan};
+pub(crate) use self::summary::Summary;
+use self::uses::UsesCache;
+use crate::base::error::{Error, Result};
+use crate::base::limits::Effort;
+use crate::base::symbol::{Symbol, SymbolKind};
 use crate::bitstream::{Block, BlockInfo, Record, Scope, Stream};
-use crate::error::{Error, Result};
-use crate::limits::Effort;
+use crate::schema::codes::block;
+use crate::schema::{Context, Item, PerSpace, Space, TypeId, ValueId};
 
 /// An index of a module. Records stay in the input, and are decoded when they are asked for.
+#[derive(Default)]
 pub(crate) struct Module<'a> {
     pub stream: Stream<'a>,
     /// The blocks in the module block, function bodies aside.
@@ -50,10 +45,10 @@ pub(crate) struct Module<'a> {
     pub assembly: Vec<u8>,
     pub summary: Summary,
     pub context: Context,
-    /// The first thing that the scan did not understand. It could hide a reference, so it bars any rewrite.
-    pub doubt: Option<Error>,
-    /// Spent, in bits, by [`Self::record`]. Whoever relies on its answers checks that it has not run out.
+    /// Spent, in bits, by every question that decodes a record.
     pub effort: Effort,
+    /// See [`Self::check_known`].
+    first_unknown: Option<Error>,
     /// What the identification block says. LLVM 3.7 writes none.
     producer: Option<String>,
     info: BlockInfo,
@@ -63,12 +58,15 @@ pub(crate) struct Module<'a> {
     scopes: Vec<Scope>,
     places: PerSpace<Vec<Place>>,
     globals: Vec<Global>,
+    /// By comdat.
+    comdat_members: Vec<Vec<ValueId>>,
     /// The string table, or the symbol table's names laid end to end.
     names: Cow<'a, [u8]>,
     constant_types: Vec<TypeId>,
-    /// DXIL's metadata is mostly numbers, so these are kept at hand: each constant's first operand, and the value that
-    /// each piece of metadata stands for, if it does.
-    first_operands: Vec<u64>,
+    /// DXIL's metadata is mostly numbers and casts, so these are kept at hand. By constant: the operand that a cast
+    /// converts, or else the first.
+    key_operands: Vec<u64>,
+    /// By metadata: the value that it stands for, if it does.
     metadata_values: Vec<ValueId>,
     /// Sorted by type.
     struct_names: Vec<(TypeId, Place)>,
@@ -76,6 +74,7 @@ pub(crate) struct Module<'a> {
     metadata_names: Vec<Vec<u8>>,
     /// The attachments of variables and declarations, sorted by global.
     attachments: Vec<(ValueId, Place)>,
+    uses: UsesCache,
 }
 
 /// Where an item is in the input.
@@ -90,8 +89,25 @@ enum Place {
 }
 
 impl<'a> Module<'a> {
+    /// Fails with the first thing that the scan did not understand. It could hide a reference, so it bars any rewrite.
+    pub fn check_known(&self) -> Result<()> {
+        self.first_unknown.clone().map_or(Ok(()), Err)
+    }
+
     pub fn count(&self, space: Space) -> usize {
         self.places[space].len()
+    }
+
+    pub fn items(&self, space: Space) -> impl Iterator<Item = Item> + use<> {
+        (0..self.count(space)).map(move |index| space.item(index))
+    }
+
+    pub fn types(&self) -> impl Iterator<Item = TypeId> + use<> {
+        (0..self.count(Space::Type) as u32).map(TypeId)
+    }
+
+    pub fn constants(&self) -> impl Iterator<Item = ValueId> + use<> {
+        (self.global_count() as u32..self.count(Space::Value) as u32).map(ValueId)
     }
 
     pub fn global_count(&self) -> usize {
@@ -107,8 +123,19 @@ impl<'a> Module<'a> {
         self.globals().filter(|&(id, global)| test(id, global)).map(|(id, _)| id).collect()
     }
 
+    /// The functions that have a body.
+    pub fn definitions(&self) -> Vec<ValueId> {
+        self.select(|_, global| global.body.is_some())
+    }
+
     pub fn is_global(&self, value: ValueId) -> bool {
         value.index() < self.globals.len()
+    }
+
+    /// The global that an item is, if it is one.
+    #[inline]
+    pub fn as_global(&self, item: Item) -> Option<ValueId> {
+        Some(ValueId(item.index)).filter(|&value| item.space == Space::Value && self.is_global(value))
     }
 
     pub fn global(&self, id: ValueId) -> &Global {
@@ -120,13 +147,24 @@ impl<'a> Module<'a> {
         &self.names[name.start as usize..name.end as usize]
     }
 
+    pub fn symbol(&self, id: ValueId) -> Symbol {
+        let global = self.global(id);
+        let kind = match global.kind {
+            GlobalKind::Function if global.is_definition => SymbolKind::Function,
+            GlobalKind::Function => SymbolKind::Declaration,
+            GlobalKind::Variable => SymbolKind::Variable,
+            GlobalKind::Alias | GlobalKind::Ifunc => SymbolKind::Alias,
+        };
+        Symbol::new(kind, self.name(id))
+    }
+
     pub fn find(&self, name: &str) -> Option<ValueId> {
         self.globals().map(|(id, _)| id).find(|&id| self.name(id) == name.as_bytes())
     }
 
     /// Whether this is the dialect that DXIL is written in.
     pub fn is_llvm_3_7(&self) -> bool {
-        self.producer.is_none() && !self.context.has_strtab
+        self.context.is_llvm_3_7
     }
 
     /// The code of an item's record, without decoding it.
@@ -138,12 +176,14 @@ impl<'a> Module<'a> {
         }
     }
 
-    /// An item's record. `None` for an item that does not exist or has no record to itself.
-    pub fn record(&self, item: impl Into<Item>) -> Option<Record<'a>> {
-        self.effort.check().ok()?;
+    /// An item's record, which is empty if the item does not exist or has no record to itself.
+    ///
+    /// This and all that builds on it fail only once [`Self::effort`] has run out.
+    pub fn record(&self, item: impl Into<Item>) -> Result<Record<'a>> {
         let mut record = Record::new(0, Vec::with_capacity(16));
-        let bits = self.read(*self.places.get(item)?, &mut record)?;
-        self.effort.spend(bits + record.operands.len()).ok().map(|()| record)
+        let bits = self.places.get(item).and_then(|&place| self.read(place, &mut record));
+        self.effort.spend(bits.unwrap_or(0) + record.operands.len())?;
+        Ok(record)
     }
 
     /// The bits that an item's record takes.
@@ -159,39 +199,6 @@ impl<'a> Module<'a> {
     }
 
     fn block_of(&self, item: Item) -> u32 {
-        let is_global = item.space == Space::Value && self.is_global(ValueId(item.index));
-        if is_global { codes::block::MODULE } else { item.space.block() }
-    }
-
-    #[cold]
-    fn fault(&self, fault: Fault, block_id: u32, code: u32, bit: usize) -> Error {
-        let what = format!("{} {fault}", codes::describe_record(block_id, code));
-        let error = match fault {
-            Fault::Truncated | Fault::BadReference => Error::malformed(format!("damaged bitcode: {what}")),
-            _ => self.refusal(&what),
-        };
-        error.at(bit / 8)
-    }
-
-    #[cold]
-    fn unknown_block(&self, block: Block) -> Error {
-        let name = codes::describe_block(block.id);
-        self.refusal(&format!("{name} is unknown in that place")).at(block.contents().start)
-    }
-
-    fn refusal(&self, what: &str) -> Error {
-        let producer = self.producer.as_deref().unwrap_or("not stated, as in LLVM 3.7");
-        Error::unsupported(format!("cannot safely rewrite this module: {what}; its producer is {producer}"))
-    }
-
-    /// The value of `result`, unless it failed only on content that is not understood, which is then noted in `doubt`.
-    pub fn tolerate<T>(result: Result<T>, doubt: &mut Option<Error>) -> Result<Option<T>> {
-        match result {
-            Err(error) if error.kind() == crate::ErrorKind::Unsupported => {
-                doubt.get_or_insert(error);
-                Ok(None)
-            }
-            other => other.map(Some),
-        }
+        if self.as_global(item).is_some() { block::MODULE } else { item.space.block() }
     }
 }

@@ -2,10 +2,21 @@
 
 use foldhash::HashMap;
 
-use super::codes::{constant, types};
-use super::schema::GONE;
-use super::{Draft, Item, ItemSet, MetadataId, PerSpace, Reference, Role, Space, TypeId, ValueId};
-use crate::error::{Error, Result};
+use super::Draft;
+use super::faults::damaged;
+use crate::base::error::Result;
+use crate::schema::codes::{constant, types};
+use crate::schema::{GONE, Item, ItemSet, MetadataId, PerSpace, Reference, Role, Space, TypeId, ValueId};
+
+/// What the survivors of a draft need.
+pub(crate) struct Needed {
+    /// With everything that they refer to, but for what the other two fields have.
+    pub items: ItemSet,
+    /// The values that are gone, but that a slot which cannot be null describes. Sorted.
+    pub lost: Vec<ValueId>,
+    /// By metadata: it stands for a value that is gone.
+    pub dangling: Vec<bool>,
+}
 
 /// All that writing needs to know. Survivors keep their order, so a reference keeps its direction.
 pub(crate) struct Plan<'m> {
@@ -16,7 +27,13 @@ pub(crate) struct Plan<'m> {
     /// By metadata: it names a value that is gone.
     dangling: Vec<bool>,
     /// The added metadata, in the order that it is written.
-    insertions: Vec<(MetadataId, MetadataId)>,
+    insertions: Vec<Insertion>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Insertion {
+    before: MetadataId,
+    added: MetadataId,
 }
 
 /// The new IDs in one space, as what to add to the old ones.
@@ -54,40 +71,34 @@ impl Numbering {
 }
 
 impl<'m> Plan<'m> {
-    /// `kept` must hold everything that its members refer to, but for the values in `lost`, which only metadata and
-    /// debug info name, and the metadata in `dangling`.
-    pub fn new(mut draft: Draft<'m>, mut kept: ItemSet, lost: &[ValueId], dangling: Vec<bool>) -> Result<Self> {
+    pub fn new(mut draft: Draft<'m>, Needed { items: mut kept, lost, dangling }: Needed) -> Result<Self> {
         let module = draft.module;
         let first_stand_in = draft.count(Space::Value);
-        let stand_ins = stand_ins(&mut draft, lost)?;
+        let stand_ins = stand_ins(&mut draft, &lost)?;
         if !module.context.has_strtab {
             keep_implied_types(&draft, &mut kept);
         }
-
-        let added = draft.added[Space::Metadata].iter().zip(module.count(Space::Metadata) as u32..);
-        let mut insertions: Vec<_> =
-            added.map(|(addition, id)| (MetadataId(addition.anchor), MetadataId(id))).collect();
-        insertions.retain(|&(_, id)| kept.contains(id));
-        insertions.sort_unstable();
+        let insertions = insertions(&draft, &kept);
 
         let numbers = PerSpace::new(|space| {
             let (len, first_local) = (draft.count(space), module.count(space));
-            let is_kept = |&index: &u32| {
-                kept.contains(Item { space, index }) || space == Space::Value && index as usize >= first_stand_in
-            };
-            if space != Space::Metadata {
+            let is_stand_in = |index: u32| space == Space::Value && index as usize >= first_stand_in;
+            let is_kept = |&index: &u32| kept.contains(Item { space, index }) || is_stand_in(index);
+            match space {
+                Space::Metadata => {
+                    Numbering::new(len, first_local, 0, in_written_order(first_local, &insertions).filter(is_kept))
+                }
                 // Groups state their own IDs. LLVM takes any, but counts from one, and so do other readers.
-                let first_new = (space == Space::AttributeGroup).into();
-                return Numbering::new(len, first_local, first_new, (0..len as u32).filter(is_kept));
+                Space::AttributeGroup => Numbering::new(len, first_local, 1, (0..len as u32).filter(is_kept)),
+                _ => Numbering::new(len, first_local, 0, (0..len as u32).filter(is_kept)),
             }
-            let mut waiting = insertions.as_slice();
-            let with_insertions = (0..first_local as u32).flat_map(|old| {
-                let here = waiting.split_off(..waiting.iter().take_while(|(anchor, _)| anchor.0 == old).count());
-                here.unwrap_or_default().iter().map(|(_, added)| added.0).chain([old])
-            });
-            Numbering::new(len, first_local, 0, with_insertions.filter(is_kept))
         });
         Ok(Self { draft, numbers, stand_ins, dangling, insertions })
+    }
+
+    /// The functions whose bodies are written, in order.
+    pub fn bodies(&self) -> Vec<ValueId> {
+        self.draft.module.select(|id, global| global.body.is_some() && self.keeps(id))
     }
 
     /// The new ID of a module-level item, or [`GONE`].
@@ -104,8 +115,9 @@ impl<'m> Plan<'m> {
 
     /// The added metadata that is written just before an item.
     pub(super) fn inserted_before(&self, item: Item) -> impl Iterator<Item = MetadataId> {
-        let first = self.insertions.partition_point(|(anchor, _)| anchor.0 < item.index);
-        self.insertions[first..].iter().take_while(move |&&(anchor, _)| item == anchor.into()).map(|&(_, added)| added)
+        let first = self.insertions.partition_point(|insertion| insertion.before.0 < item.index);
+        let here = self.insertions[first..].iter().take_while(move |insertion| item == insertion.before.into());
+        here.map(|insertion| insertion.added)
     }
 
     #[inline]
@@ -114,17 +126,37 @@ impl<'m> Plan<'m> {
     }
 }
 
+fn insertions(draft: &Draft, kept: &ItemSet) -> Vec<Insertion> {
+    let ids = (draft.module.count(Space::Metadata) as u32..).map(MetadataId);
+    let all = draft.added[Space::Metadata].iter().zip(ids);
+    let mut insertions: Vec<Insertion> =
+        all.map(|(addition, added)| Insertion { before: MetadataId(addition.anchor), added }).collect();
+    insertions.retain(|insertion| kept.contains(insertion.added));
+    insertions.sort_unstable();
+    insertions
+}
+
+/// The module's `count` metadata IDs, with the added ones among them.
+fn in_written_order(count: usize, mut waiting: &[Insertion]) -> impl Iterator<Item = u32> {
+    (0..count as u32).flat_map(move |old| {
+        let here;
+        (here, waiting) = waiting.split_at(waiting.iter().take_while(|insertion| insertion.before.0 == old).count());
+        here.iter().map(|insertion| insertion.added.0).chain([old])
+    })
+}
+
 /// Adds one undefined constant for each type among `lost`.
 fn stand_ins(draft: &mut Draft, lost: &[ValueId]) -> Result<HashMap<u32, ValueId>> {
     // Readers from before poison take its code for undef.
     let code = if draft.module.context.has_strtab { constant::POISON } else { constant::UNDEF };
     let mut by_type: HashMap<TypeId, ValueId> = HashMap::default();
-    let types = draft.module.value_types(lost);
-    let stand_in = |(value, of_type): (&ValueId, Option<TypeId>)| {
-        let of_type = of_type.ok_or_else(|| Error::malformed("damaged bitcode: the type of a global is not listed"))?;
-        Ok((value.0, *by_type.entry(of_type).or_insert_with(|| draft.add_constant(of_type, code, Vec::new()))))
-    };
-    lost.iter().zip(types).map(stand_in).collect()
+    let mut stand_ins = HashMap::default();
+    for (value, of_type) in lost.iter().zip(draft.module.value_types(lost)?) {
+        let of_type = of_type.ok_or_else(|| damaged("the type of a global is not listed"))?;
+        let stand_in = by_type.entry(of_type).or_insert_with(|| draft.add_constant(of_type, code, Vec::new()));
+        stand_ins.insert(value.0, *stand_in);
+    }
+    Ok(stand_ins)
 }
 
 /// Keeps the types that no record names but that instructions and globals have, such as the pointer to a live type.

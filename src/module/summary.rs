@@ -3,12 +3,12 @@
 //! A linker takes a summary for the whole truth about what the module refers to, so a stale or partial one would lose
 //! code. One that is missing only costs optimization, unless its flags say how the module has to be linked.
 
-use super::codes::{block, summary};
-use super::schema::summary::KNOWN_VERSIONS;
-use super::schema::{self, Fault, Watcher};
-use super::{Module, encoding};
+use super::Module;
+use crate::base::error::Result;
 use crate::bitstream::{Block, Entry, Record};
-use crate::error::Result;
+use crate::schema::codes::{block, summary};
+use crate::schema::summary::KNOWN_VERSIONS;
+use crate::schema::{self, Fault, Watcher, blobs};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Summary {
@@ -23,7 +23,7 @@ pub(crate) enum Summary {
 impl Module<'_> {
     /// Fails on a summary that can be neither renumbered nor dropped.
     pub(super) fn examine_summary(&mut self, block: Block) -> Result<Summary> {
-        let mut reader = encoding::reader(self.stream.bytes, block, self.info.at(block));
+        let mut reader = blobs::reader(self.stream.bytes, block, self.info.at(block));
         let mut record = Record::default();
         let (mut flags, mut unknown) = (0, None);
         while let Some(entry) = reader.next(&mut record)? {

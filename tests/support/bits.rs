@@ -1,5 +1,7 @@
 //! A plain reader and writer of LLVM's bitstream that share nothing with dxtrim's, and that show abbreviations.
 
+use bitstream_reader::{BitBuffer, BitStream, LittleEndian};
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     Record { code: u64, operands: Vec<u64>, blob: Option<Vec<u8>>, abbrev: Option<Vec<Op>> },
@@ -48,26 +50,23 @@ pub fn visit<'n>(nodes: &'n [Node], parent: u64, see: &mut impl FnMut(u64, &'n N
 /// Reads valid bitcode, with or without a wrapper.
 pub fn read(file: &[u8]) -> Vec<Node> {
     let start = if file.starts_with(b"BC") { 4 } else { 24 };
-    let mut reader = Reader { bytes: file, bit: start * 8, shared: Vec::new() };
+    let bits = BitStream::new(BitBuffer::new(file[start..].to_vec(), LittleEndian));
+    let mut reader = Reader { bits, shared: Vec::new() };
     let mut nodes = Vec::new();
-    while reader.bit + 64 < file.len() * 8 && reader.fixed(2) == 1 {
+    while reader.bits.bits_left() > 64 && reader.fixed(2) == 1 {
         nodes.push(reader.block());
     }
     nodes
 }
 
-struct Reader<'a> {
-    bytes: &'a [u8],
-    bit: usize,
+struct Reader {
+    bits: BitStream<LittleEndian>,
     shared: Vec<(u64, Vec<Op>)>,
 }
 
-impl Reader<'_> {
+impl Reader {
     fn fixed(&mut self, width: u64) -> u64 {
-        (0..width).fold(0, |value, place| {
-            self.bit += 1;
-            value | u64::from(self.bytes[(self.bit - 1) / 8] >> ((self.bit - 1) % 8) & 1) << place
-        })
+        self.bits.read_int(width as usize).unwrap()
     }
 
     fn vbr(&mut self, width: u64) -> u64 {
@@ -79,13 +78,13 @@ impl Reader<'_> {
     }
 
     fn align(&mut self) {
-        self.bit = self.bit.next_multiple_of(32);
+        self.bits.set_pos(self.bits.pos().next_multiple_of(32)).unwrap();
     }
 
     fn block(&mut self) -> Node {
         let (id, width) = (self.vbr(8), self.vbr(4));
         self.align();
-        let end = self.fixed(32) as usize * 32 + self.bit;
+        let end = self.fixed(32) as usize * 32 + self.bits.pos();
         let mut abbrevs: Vec<Vec<Op>> =
             self.shared.iter().filter(|(of, _)| *of == id).map(|(_, ops)| ops.clone()).collect();
         let (mut nodes, mut served) = (Vec::new(), 0);
@@ -112,7 +111,7 @@ impl Reader<'_> {
             });
         }
         self.align();
-        assert_eq!(self.bit, end, "block {id} has the wrong length");
+        assert_eq!(self.bits.pos(), end, "block {id} has the wrong length");
         Node::Block { id, nodes }
     }
 

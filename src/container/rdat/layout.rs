@@ -1,4 +1,7 @@
-//! RDAT's parts, and which words of each row point where.
+//! RDAT's parts, and which words of each row point where. The rows are those of DXC's `RDAT_LibraryTypes.inl` and
+//! `RDAT_SubobjectTypes.inl`.
+
+use crate::container::ShaderKind;
 
 /// A row as words, with zeros past its stride.
 pub(super) type Row = [u32; 13];
@@ -48,8 +51,38 @@ pub(super) const SUBOBJECT_DATA: usize = 2;
 pub(super) const ASSOCIATION_EXPORTS: usize = 3;
 pub(super) const HIT_GROUP_SHADERS: [usize; 3] = [3, 4, 5];
 
-/// The kind of a function that is no shader.
-pub(super) const PLAIN_FUNCTION: u32 = 6;
+/// Of an attribute, after its kind.
+const ATTRIBUTE_VALUE: usize = 1;
+const NODE_ATTRIBUTE_LIST: usize = 2;
+const NODE_OUTPUTS: usize = 3;
+const NODE_INPUTS: usize = 4;
+const NODE_IO_ATTRIBUTE_LIST: usize = 1;
+const NODE_ID_NAME: usize = 0;
+const SEMANTIC_NAME: usize = 0;
+const SEMANTIC_INDICES: usize = 1;
+/// A graphics stage's row starts with its two or three signatures.
+const SIGNATURES: [(usize, Pointee); 3] = [(0, SIGNATURE), (1, SIGNATURE), (2, SIGNATURE)];
+const SIGNATURE: Pointee = Pointee::Rows(SIGNATURE_ELEMENTS);
+const MESH_THREADS: usize = 6;
+const COMPUTE_THREADS: usize = 0;
+
+/// Kinds of a node's attribute.
+mod node {
+    pub const ID: u32 = 1;
+    pub const THREADS: u32 = 2;
+    pub const SHARES_INPUT_OF: u32 = 3;
+    pub const DISPATCH_GRID: u32 = 4;
+    pub const MAX_RECURSION_DEPTH: u32 = 5;
+    pub const LOCAL_ROOT_TABLE_INDEX: u32 = 6;
+    pub const MAX_DISPATCH_GRID: u32 = 7;
+}
+
+/// Kinds of an attribute of a node's input or output. All but the first are numbers.
+mod node_io {
+    pub const OUTPUT_ID: u32 = 1;
+    pub const MAX_RECORDS: u32 = 2;
+    pub const RECORD_ALIGNMENT: u32 = 8;
+}
 
 // Kinds of subobject.
 pub(super) const STATE_CONFIG: u32 = 0;
@@ -74,8 +107,7 @@ impl Numbering {
     pub const ALL: [Self; 2] = [Self::Current, Self::BeforeMeshNodes];
 
     /// The type of part that a number in the file stands for.
-    pub fn part_type(self, number: u32) -> Option<usize> {
-        let number = number as usize;
+    pub fn part_type(self, number: usize) -> Option<usize> {
         let part_type = match self {
             Self::BeforeMeshNodes if number >= MESH_NODES => number.saturating_add(1),
             _ => number,
@@ -132,8 +164,6 @@ pub(super) fn strides(table: usize) -> &'static [usize] {
 pub(super) fn pointers(table: usize, row: &Row) -> Option<&'static [(usize, Pointee)]> {
     use Pointee::{Bytes, Numbers, Row, Rows, String, Strings};
     const NAME: (usize, Pointee) = (SUBOBJECT_NAME, String);
-    const SIGNATURE: Pointee = Rows(SIGNATURE_ELEMENTS);
-
     Some(match (table, row[KIND]) {
         (RESOURCES, _) => &[(RESOURCE_NAME, String)],
         (FUNCTIONS, _) => &[
@@ -149,33 +179,39 @@ pub(super) fn pointers(table: usize, row: &Row) -> Option<&'static [(usize, Poin
             &[NAME, (HIT_GROUP_SHADERS[0], String), (HIT_GROUP_SHADERS[1], String), (HIT_GROUP_SHADERS[2], String)]
         }
         // Inputs are stored after outputs, but added before them.
-        (NODES, _) => &[(2, Rows(NODE_ATTRIBUTES)), (4, Rows(NODE_IO)), (3, Rows(NODE_IO))],
-        (NODE_ATTRIBUTES, 1 | 3) | (NODE_IO_ATTRIBUTES, 1) => &[(1, Row(NODE_IDS))],
-        (NODE_ATTRIBUTES, 2 | 4 | 7) => &[(1, Numbers)],
-        (NODE_ATTRIBUTES, 5 | 6) | (NODE_IO_ATTRIBUTES, 2..=8) => &[],
-        (NODE_IO, _) => &[(1, Rows(NODE_IO_ATTRIBUTES))],
-        (NODE_IDS, _) => &[(0, String)],
-        (SIGNATURE_ELEMENTS, _) => &[(0, String), (1, Numbers)],
-        (VERTEX | PIXEL | GEOMETRY, _) => &[(0, SIGNATURE), (1, SIGNATURE)],
-        (HULL | DOMAIN, _) => &[(0, SIGNATURE), (1, SIGNATURE), (2, SIGNATURE)],
-        (MESH, _) => &[(0, SIGNATURE), (1, SIGNATURE), (6, Numbers)],
-        (COMPUTE | AMPLIFICATION, _) => &[(0, Numbers)],
+        (NODES, _) => {
+            &[(NODE_ATTRIBUTE_LIST, Rows(NODE_ATTRIBUTES)), (NODE_INPUTS, Rows(NODE_IO)), (NODE_OUTPUTS, Rows(NODE_IO))]
+        }
+        (NODE_ATTRIBUTES, node::ID | node::SHARES_INPUT_OF) => &[(ATTRIBUTE_VALUE, Row(NODE_IDS))],
+        (NODE_ATTRIBUTES, node::THREADS | node::DISPATCH_GRID | node::MAX_DISPATCH_GRID) => {
+            &[(ATTRIBUTE_VALUE, Numbers)]
+        }
+        (NODE_ATTRIBUTES, node::MAX_RECURSION_DEPTH | node::LOCAL_ROOT_TABLE_INDEX) => &[],
+        (NODE_IO_ATTRIBUTES, node_io::OUTPUT_ID) => &[(ATTRIBUTE_VALUE, Row(NODE_IDS))],
+        (NODE_IO_ATTRIBUTES, node_io::MAX_RECORDS..=node_io::RECORD_ALIGNMENT) => &[],
+        (NODE_IO, _) => &[(NODE_IO_ATTRIBUTE_LIST, Rows(NODE_IO_ATTRIBUTES))],
+        (NODE_IDS, _) => &[(NODE_ID_NAME, String)],
+        (SIGNATURE_ELEMENTS, _) => &[(SEMANTIC_NAME, String), (SEMANTIC_INDICES, Numbers)],
+        (VERTEX | PIXEL | GEOMETRY, _) => &[SIGNATURES[0], SIGNATURES[1]],
+        (HULL | DOMAIN, _) => &SIGNATURES,
+        (MESH, _) => &[SIGNATURES[0], SIGNATURES[1], (MESH_THREADS, Numbers)],
+        (COMPUTE | AMPLIFICATION, _) => &[(COMPUTE_THREADS, Numbers)],
         _ => return None,
     })
 }
 
 /// The last pointer of a function's row, whose table depends on the kind of shader.
 pub(super) fn function_details(row: &Row, stride: usize) -> Option<(usize, Pointee)> {
-    let table = match row[FUNCTION_KIND] {
-        0 => PIXEL,
-        1 => VERTEX,
-        2 => GEOMETRY,
-        3 => HULL,
-        4 => DOMAIN,
-        5 => COMPUTE,
-        13 => MESH,
-        14 => AMPLIFICATION,
-        15 => NODES,
+    let table = match ShaderKind(row[FUNCTION_KIND]) {
+        ShaderKind::PIXEL => PIXEL,
+        ShaderKind::VERTEX => VERTEX,
+        ShaderKind::GEOMETRY => GEOMETRY,
+        ShaderKind::HULL => HULL,
+        ShaderKind::DOMAIN => DOMAIN,
+        ShaderKind::COMPUTE => COMPUTE,
+        ShaderKind::MESH => MESH,
+        ShaderKind::AMPLIFICATION => AMPLIFICATION,
+        ShaderKind::NODE => NODES,
         _ => return None,
     };
     (FUNCTION_DETAILS < stride / 4).then_some((FUNCTION_DETAILS, Pointee::Row(table)))

@@ -4,11 +4,14 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
+use super::Subset;
 use super::layout::*;
-use super::{NULL, Rdat, Subset, VERSION};
+use super::tables::{Failure, NULL, Tables, VERSION, sound};
 
-/// `None` if the part points outside itself, holds a kind that is unknown, or needs a row that the subset lacks.
-pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
+type Written<T> = Result<T, Failure>;
+
+/// A subset that needs a row which it lacks is unsound too.
+pub(super) fn write(source: &Tables, subset: &Subset) -> Written<Vec<u8>> {
     let mut builder =
         Builder { source, pools: Default::default(), resource_rows: Vec::new(), new_exports: None, new_name: None };
     let count = subset.functions.iter().flatten().count();
@@ -48,11 +51,11 @@ pub(super) fn write(source: &Rdat, subset: &Subset) -> Option<Vec<u8>> {
         builder.new_exports = subset.exports.get(&index).map(Vec::as_slice);
         builder.row(SUBOBJECTS, row)?;
     }
-    Some(builder.finish())
+    Ok(builder.finish())
 }
 
 struct Builder<'b> {
-    source: &'b Rdat<'b>,
+    source: &'b Tables<'b>,
     pools: [Pool<'b>; PART_TYPES],
     /// The new row of each old resource.
     resource_rows: Vec<Option<u32>>,
@@ -71,31 +74,31 @@ struct Pool<'b> {
 
 impl<'b> Builder<'b> {
     /// Returns the entry's byte offset.
-    fn add(&mut self, part: usize, entry: Cow<'b, [u8]>) -> Option<u32> {
-        self.source.effort.spend(entry.len()).ok()?;
+    fn add(&mut self, part: usize, entry: Cow<'b, [u8]>) -> Written<u32> {
+        self.source.effort.spend(entry.len())?;
         let Pool { bytes, offsets } = &mut self.pools[part];
         let offset = *offsets.entry(entry).or_insert_with_key(|entry| {
             bytes.extend_from_slice(entry);
             (bytes.len() - entry.len()) as u32
         });
         // Only entries that overlap in the source can outgrow it many times over.
-        (bytes.len() / 2 <= self.source.bytes.len()).then_some(offset)
+        sound((bytes.len() / 2 <= self.source.size).then_some(offset))
     }
 
-    fn string(&mut self, offset: u32) -> Option<u32> {
+    fn string(&mut self, offset: u32) -> Written<u32> {
         let length = self.source.string(offset)?.len();
         self.add(STRINGS, self.source.parts[STRINGS][offset as usize..][..=length].into())
     }
 
-    fn new_string(&mut self, text: &[u8]) -> Option<u32> {
+    fn new_string(&mut self, text: &[u8]) -> Written<u32> {
         self.add(STRINGS, [text, b"\0"].concat().into())
     }
 
     /// Adds a row after all that it points to, and returns its index.
-    fn row(&mut self, table: usize, mut row: Row) -> Option<u32> {
+    fn row(&mut self, table: usize, mut row: Row) -> Written<u32> {
         let stride = self.source.strides[table];
         let details = function_details(&row, stride).filter(|_| table == FUNCTIONS);
-        for &(field, pointee) in pointers(table, &row)?.iter().chain(&details) {
+        for &(field, pointee) in sound(pointers(table, &row))?.iter().chain(&details) {
             if row[field] != NULL {
                 row[field] = self.follow(pointee, &row[field..])?;
             }
@@ -105,38 +108,42 @@ impl<'b> Builder<'b> {
         if let RESOURCES | FUNCTIONS | SUBOBJECTS = table {
             // No two of these are alike, so there is nothing to look up.
             self.pools[table].bytes.extend_from_slice(bytes);
-            return Some((self.pools[table].bytes.len() / stride) as u32 - 1);
+            return Ok((self.pools[table].bytes.len() / stride) as u32 - 1);
         }
-        Some(self.add(table, bytes.to_vec().into())? / stride as u32)
+        Ok(self.add(table, bytes.to_vec().into())? / stride as u32)
     }
 
     /// Adds what the first of `words` points to, and returns the new pointer.
-    fn follow(&mut self, pointee: Pointee, words: &[u32]) -> Option<u32> {
+    fn follow(&mut self, pointee: Pointee, words: &[u32]) -> Written<u32> {
         let (source, pointer) = (self.source, words[0]);
-        let elements: Option<Vec<u32>> = match pointee {
-            Pointee::String => match self.new_name {
-                Some(name) => return self.new_string(name),
-                None => return self.string(pointer),
-            },
-            Pointee::Bytes => {
-                return self.add(BYTES, source.parts[BYTES].get(pointer as usize..)?.get(..words[1] as usize)?.into());
+        match (pointee, self.new_name, self.new_exports) {
+            (Pointee::String, Some(name), _) => self.new_string(name),
+            (Pointee::String, None, _) => self.string(pointer),
+            (Pointee::Bytes, ..) => {
+                let bytes = source.parts[BYTES].get(pointer as usize..).and_then(|rest| rest.get(..words[1] as usize));
+                self.add(BYTES, sound(bytes)?.into())
             }
-            Pointee::Row(table) => return self.row(table, source.row(table, pointer)?),
-            Pointee::Numbers => source.array(pointer),
-            Pointee::Rows(table) => {
-                source.array(pointer)?.iter().map(|&row| self.follow(Pointee::Row(table), &[row])).collect()
+            (Pointee::Row(table), ..) => self.row(table, sound(source.row(table, pointer))?),
+            (Pointee::Strings, _, Some(names)) => self.array(names, |this, name| this.new_string(name)),
+            (Pointee::Strings, _, None) => self.array(&source.array(pointer)?, Self::string),
+            (Pointee::Numbers, ..) => self.array(&source.array(pointer)?, |_, number| Ok(number)),
+            (Pointee::Rows(table), ..) => {
+                self.array(&source.array(pointer)?, |this, row| this.follow(Pointee::Row(table), &[row]))
             }
-            Pointee::Resources => {
-                source.array(pointer)?.iter().map(|&row| *self.resource_rows.get(row as usize)?).collect()
-            }
-            Pointee::Strings => match self.new_exports {
-                Some(names) => names.iter().map(|&name| self.new_string(name)).collect(),
-                None => source.array(pointer)?.into_iter().map(|name| self.string(name)).collect(),
-            },
-        };
-        let elements = elements?;
-        let array = [elements.len() as u32].into_iter().chain(elements);
-        Some(self.add(ARRAYS, array.flat_map(u32::to_le_bytes).collect())? / 4)
+            (Pointee::Resources, ..) => self.array(&source.array(pointer)?, |this, row| {
+                sound(this.resource_rows.get(row as usize).copied().flatten())
+            }),
+        }
+    }
+
+    /// Adds what each element stands for and then the array, and returns its offset in words.
+    fn array<T: Copy>(&mut self, elements: &[T], add: impl Fn(&mut Self, T) -> Written<u32>) -> Written<u32> {
+        let mut bytes = Vec::with_capacity(4 + 4 * elements.len());
+        bytes.extend((elements.len() as u32).to_le_bytes());
+        for &element in elements {
+            bytes.extend(add(self, element)?.to_le_bytes());
+        }
+        Ok(self.add(ARRAYS, bytes.into())? / 4)
     }
 
     fn finish(self) -> Vec<u8> {

@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
+use crate::base::text;
 use crate::container::rdat::{Rdat, Subobject, SubobjectKind};
-use crate::module::{Module, ValueId};
-use crate::text;
+use crate::module::Module;
+use crate::schema::ValueId;
 
 pub(crate) struct Directory<'r> {
     pub(super) module: &'r Module<'r>,

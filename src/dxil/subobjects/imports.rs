@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::Directory;
 use crate::container::rdat::{SettingKind, SubobjectKind};
 use crate::live::Cause;
-use crate::module::ValueId;
+use crate::schema::ValueId;
 
 pub(super) struct Imports<'r> {
     /// The kind of each setting that this library defines.

@@ -13,5 +13,5 @@ mod requests;
 mod survivors;
 
 pub(crate) use directory::Directory;
-pub(crate) use requests::hold;
+pub(crate) use requests::with_requested;
 pub(crate) use survivors::Survivors;

@@ -3,40 +3,43 @@
 use foldhash::HashSet;
 
 use super::{Directory, Survivors};
+use crate::base::symbol::{Symbol, SymbolKind};
+use crate::base::warning::WarningKind;
 use crate::container::rdat::SubobjectKind;
-use crate::live::{Cause, Named, Reason, Selection};
-use crate::module::ValueId;
-use crate::text;
+use crate::live::{Cause, Named, Reason, Root, Selection};
+use crate::schema::ValueId;
 
+/// `selection`, and all that the subobjects in it hold.
+///
 /// A hit group holds its shaders, and an association its exports. A setting holds its associations only if all of them
-/// would go, since it would then be a default. Returns a warning for each such setting.
-pub(crate) fn hold(directory: &Directory, selection: &mut Selection) -> Vec<String> {
-    let named = selection.subobjects.clone();
-    for &(subobject, reason) in &named {
-        selection.causes.entry(Named::Subobject(subobject)).or_insert(Cause::root(reason));
+/// would go, since it would then be a default. There is a warning for each such setting.
+pub(crate) fn with_requested(directory: &Directory, mut selection: Selection) -> (Selection, Vec<WarningKind>) {
+    let requests = selection.subobjects.clone();
+    for request in &requests {
+        selection.causes.entry(Named::Subobject(request.subobject)).or_insert(Cause::root(request.reason));
     }
     let mut holder = Holder { directory, selection, expanded: HashSet::default(), held_names: HashSet::default() };
-    for &(subobject, _) in &named {
-        holder.expand(subobject);
+    for request in &requests {
+        holder.expand(request.subobject);
     }
 
     let selected = holder.selection.globals();
     let survivors = Survivors::find(directory, |function| selected.contains(&function));
     let mut warnings = Vec::new();
-    for &(setting, _) in named.iter().filter(|&&(subobject, _)| !survivors.stays(subobject)) {
+    for setting in requests.iter().map(|request| request.subobject).filter(|&subobject| !survivors.stays(subobject)) {
         for &association in directory.associations_of(setting) {
             holder.subobject(association, Cause::after(Named::Subobject(setting), Reason::InAssociation));
         }
-        let name = text::printable(directory.subobjects[setting].name);
-        warnings.push(format!("kept what {name} is associated with: alone, it would be the default for every export"));
+        let setting = Symbol::new(SymbolKind::Subobject, directory.subobjects[setting].name);
+        warnings.push(WarningKind::KeptAssociations { setting });
     }
     warnings.dedup();
-    warnings
+    (holder.selection, warnings)
 }
 
 struct Holder<'h, 'r> {
     directory: &'h Directory<'r>,
-    selection: &'h mut Selection,
+    selection: Selection,
     expanded: HashSet<usize>,
     /// Many subobjects can name the same overloads.
     held_names: HashSet<(&'r [u8], Reason)>,
@@ -78,7 +81,7 @@ impl<'r> Holder<'_, 'r> {
     fn functions(&mut self, name: &'r [u8], functions: &[&[ValueId]], cause: Cause) {
         if self.held_names.insert((name, cause.reason)) {
             for &function in functions.iter().copied().flatten() {
-                self.selection.exports.push((function.into(), cause.reason));
+                self.selection.exports.push(Root::new(function, cause.reason));
                 self.selection.causes.entry(Named::Global(function)).or_insert(cause);
             }
         }

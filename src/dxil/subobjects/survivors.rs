@@ -4,17 +4,19 @@ use foldhash::{HashMap, HashSet};
 
 use super::Directory;
 use super::imports::Imports;
+use crate::base::symbol::{Symbol, SymbolKind};
+use crate::base::text;
+use crate::base::warning::WarningKind;
 use crate::container::rdat::SubobjectKind;
 use crate::live::{Cause, Named, Reason};
-use crate::module::ValueId;
-use crate::text;
+use crate::schema::ValueId;
 
 pub(crate) struct Survivors<'r> {
     /// By subobject: why it stays, if it does.
     pub causes: Vec<Option<Cause>>,
     /// By subobject: the exports of each association.
     pub exports: HashMap<usize, Vec<&'r [u8]>>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<WarningKind>,
 }
 
 impl<'r> Survivors<'r> {
@@ -65,9 +67,9 @@ impl<'r> Sweep<'_, 'r> {
                 }
                 (None, None) => self.survivors.causes[index] = Some(Cause::root(Reason::OtherLibrary)),
                 (Some(lost), Some((survivor, _))) => {
-                    let [group, lost, survivor] = [group.name, lost, survivor].map(text::printable);
-                    let warning = format!("removed hit group {group}: {survivor} stays, but {lost} does not");
-                    self.survivors.warnings.push(warning);
+                    let group = Symbol::new(SymbolKind::Subobject, group.name);
+                    let [stays, goes] = [survivor, lost].map(|name| Symbol::new(SymbolKind::Function, name));
+                    self.survivors.warnings.push(WarningKind::HitGroupRemoved { group, stays, goes });
                 }
                 (Some(_), None) => {}
             }
@@ -155,7 +157,7 @@ impl<'r> Sweep<'_, 'r> {
     }
 }
 
-fn import_warning(group: &[u8], import: &[u8], setting: &[u8]) -> String {
-    let [group, import, setting] = [group, import, setting].map(text::printable);
-    format!("removed hit group {group}: {import}, of another library, no longer gets {setting} from it")
+fn import_warning(group: &[u8], import: &[u8], setting: &[u8]) -> WarningKind {
+    let [group, setting] = [group, setting].map(|name| Symbol::new(SymbolKind::Subobject, name));
+    WarningKind::ImportLosesSetting { group, import: Symbol::new(SymbolKind::Declaration, import), setting }
 }

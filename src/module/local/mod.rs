@@ -8,11 +8,12 @@ mod write;
 use std::ops::Range;
 
 use super::body::{Body, BodyVisitor};
-use super::codes::{block, instruction, metadata};
-use super::schema::{Fault, Visitor};
-use super::{MetadataId, MetadataTable, Module, Place, Reference, Role, Space, strings};
+use super::{MetadataTable, Module, Place};
+use crate::base::error::Result;
 use crate::bitstream::{Abbrev, Block, Record};
-use crate::error::Result;
+use crate::schema::codes::{block, instruction, metadata};
+use crate::schema::instructions::is_debug_record;
+use crate::schema::{Fault, MetadataId, Reference, Role, Space, Visitor, strings};
 
 pub(crate) struct LocalMetadata<'b> {
     module: &'b Module<'b>,
@@ -121,8 +122,7 @@ impl<'b> DebugSpotter<'b> {
     fn is_debug(&self, code: u32) -> bool {
         match code {
             instruction::CALL => self.calls_debug_intrinsic,
-            instruction::DEBUG_LOC | instruction::DEBUG_LOC_AGAIN => true,
-            code => (instruction::DEBUG_VALUE..=instruction::DEBUG_DECLARE_VALUE).contains(&code),
+            code => is_debug_record(code),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Writes a body again with its edited metadata, less the nodes that nothing names any more.
 
 use super::{Attachment, DebugSpotter, LocalMetadata, Node};
+use crate::base::error::{Error, Result};
 use crate::bitstream::{Abbrev, Block, Record, Writer};
-use crate::error::{Error, Result};
+use crate::module::MetadataTable;
 use crate::module::body::BodyVisitor;
-use crate::module::codes::{block, instruction, metadata};
-use crate::module::schema::{self, Fault, Visitor, Watcher};
-use crate::module::{MetadataId, MetadataTable, Reference, Space, encoding, strings};
+use crate::schema::codes::{block, instruction, metadata};
+use crate::schema::{self, Fault, MetadataId, Reference, Space, Visitor, Watcher, strings};
 
 impl LocalMetadata<'_> {
     /// The function block, alone at the top of a bitstream.
@@ -93,7 +93,7 @@ impl BodyWriter<'_> {
         let local = self.local;
         let used = local.nodes.iter().zip(&self.is_used).filter(|(_, is_used)| **is_used);
         let used: Vec<&Node> = used.map(|(node, _)| node).collect();
-        let (inherited, abbrev) = (local.module.info.of(block.id).len(), encoding::strings_abbrev());
+        let (inherited, abbrev) = (local.module.info.of(block.id).len(), strings::abbrev());
         if used.iter().any(|node| node.text().is_some()) {
             self.out.enter_with_one_abbrev(block.id, inherited, &abbrev);
         } else {
@@ -106,7 +106,7 @@ impl BodyWriter<'_> {
                 self.out.record(&record, None);
             } else {
                 let texts: Vec<&[u8]> = run.iter().filter_map(|node| node.text()).collect();
-                strings::write(&texts, Some((inherited as u32, &abbrev)), &mut self.out);
+                self.out.record(&strings::record(&texts, &mut Vec::new()), Some((inherited as u32, &abbrev)));
             }
         }
         self.out.exit_unless_empty();
@@ -155,7 +155,7 @@ impl BodyVisitor for BodyWriter<'_> {
         block.id == block::CONSTANTS
     }
 
-    fn exit(&mut self) {
+    fn exit(&mut self, _: Block) {
         self.out.exit();
     }
 

@@ -1,21 +1,17 @@
-//! The visitors that answer each reference with its target's new number.
+//! The visitor that answers each reference with its target's new number.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
-use crate::bitstream::{Abbrev, Block, Reader, Record, Writer};
-use crate::error::Result;
-use crate::limits;
-use crate::module::body::BodyVisitor;
-use crate::module::codes::block;
-use crate::module::schema::{Fault, GONE, Visitor};
-use crate::module::uses::Stop;
-use crate::module::{Bodies, PerSpace, Plan, Reference, Role, Space, ValueId};
+use crate::base::limits;
+use crate::module::Plan;
+use crate::schema::{Fault, GONE, PerSpace, Reference, Role, Space, Visitor};
 
 pub(super) struct Renumber<'p> {
     plan: &'p Plan<'p>,
     /// In a body, the IDs past the module's are the body's own. Outside, they are the draft's additions.
     first_local: PerSpace<u32>,
-    used_stand_in: bool,
+    /// Set whenever a stand-in takes the place of a value that is gone.
+    pub used_stand_in: bool,
     /// The new string table, and where each run of the old one went.
     strings: Vec<u8>,
     string_offsets: HashMap<(u64, u64), u64>,
@@ -34,6 +30,10 @@ impl<'p> Renumber<'p> {
 
     pub fn strings(&self) -> &[u8] {
         &self.strings
+    }
+
+    pub fn into_strings(self) -> Vec<u8> {
+        self.strings
     }
 
     #[cold]
@@ -84,114 +84,5 @@ impl Visitor for Renumber<'_> {
             self.strings.extend(text);
             (self.strings.len() - text.len()) as u64
         }))
-    }
-}
-
-/// Writes function bodies one after another.
-pub(super) struct BodyWriter<'p> {
-    renumber: Renumber<'p>,
-    pub out: Writer,
-    next_metadata: u32,
-    /// The current body's own metadata that names a value that is gone.
-    dangling: HashSet<u32>,
-    /// Those of the current body that are still ahead, and the spaces in which it has anything to change.
-    stops: &'p [Stop],
-    changed_spaces: u16,
-}
-
-impl<'p> BodyWriter<'p> {
-    pub fn new(plan: &'p Plan<'p>, capacity: usize) -> Self {
-        let mut renumber = Renumber::for_module(plan);
-        renumber.leave_additions_behind();
-        Self {
-            renumber,
-            out: Writer::with_capacity(capacity),
-            next_metadata: 0,
-            dangling: HashSet::default(),
-            stops: &[],
-            changed_spaces: 0,
-        }
-    }
-
-    pub fn body(&mut self, function: ValueId, bodies: &'p Bodies, record: &mut Record<'p>) -> Result<()> {
-        let (plan, module) = (self.renumber.plan, self.renumber.plan.draft.module);
-        let body = bodies.body(function).expect("only definitions have bodies to write");
-        let is_shifted = |space: &Space| plan.numbers[*space].local_shift() != 0;
-        let changes = |reference: &&Reference| {
-            reference.space != Space::MetadataKind && plan.new_id(reference.item()) != reference.index
-                || plan.nulls(**reference)
-        };
-        let changed = bodies.references(function).iter().filter(changes).map(|reference| reference.space);
-        self.changed_spaces = changed
-            .chain([Space::Value, Space::Metadata].into_iter().filter(is_shifted))
-            .fold(0, |all, space| all | space.bit());
-        if self.changed_spaces == 0 && !plan.draft.drops_local_names && !bodies.has_use_lists(function) {
-            self.out.copy(body.bytes, body.block);
-            return Ok(());
-        }
-        self.changed_spaces |= Stop::ALWAYS;
-        self.stops = bodies.stops(function);
-        self.next_metadata = self.renumber.first_local[Space::Metadata];
-        self.dangling = HashSet::default();
-        self.out.enter(body.block.id, body.block.id_width);
-        module.visit_body(body, record, self)?;
-        self.out.exit();
-        Ok(())
-    }
-}
-
-impl Visitor for BodyWriter<'_> {
-    #[inline(always)]
-    fn visit(&mut self, reference: Reference) -> Result<u32, Fault> {
-        if reference.role == Role::Optional && self.dangling.contains(&reference.index) {
-            return Ok(GONE);
-        }
-        self.renumber.visit(reference)
-    }
-
-    #[inline(always)]
-    fn value_shift(&self) -> u32 {
-        self.renumber.value_shift()
-    }
-}
-
-impl BodyVisitor for BodyWriter<'_> {
-    #[inline(always)]
-    fn before_entry(&mut self, reader: &mut Reader, next_value: &mut u32) {
-        while let Some(stop) = self.stops.split_off_first() {
-            if stop.spaces & self.changed_spaces != 0 {
-                *next_value += u32::from(stop.next_value.wrapping_sub(*next_value as u16));
-                return self.out.copy_records(reader.skip_to(stop.bit as usize));
-            }
-        }
-    }
-
-    fn enter(&mut self, block: Block) -> bool {
-        let is_kept = block.id != block::VALUE_NAMES || !self.renumber.plan.draft.drops_local_names;
-        if is_kept {
-            self.out.enter(block.id, block.id_width);
-        }
-        self.renumber.used_stand_in = false;
-        is_kept
-    }
-
-    fn exit(&mut self) {
-        self.out.exit_unless_empty();
-    }
-
-    fn define(&mut self, abbrev: &Abbrev) {
-        self.out.define(abbrev);
-    }
-
-    #[inline(always)]
-    fn record(&mut self, _: u32, record: &Record, abbrev: Option<(u32, &Abbrev)>) {
-        self.out.record(record, abbrev);
-    }
-
-    fn took_metadata_ids(&mut self, count: usize) {
-        if std::mem::take(&mut self.renumber.used_stand_in) {
-            self.dangling.insert(self.next_metadata);
-        }
-        self.next_metadata += count as u32;
     }
 }

@@ -1,10 +1,14 @@
 //! Writes the module-level blocks that hold types, attributes, constants, metadata and names.
 
-use super::Pass;
+use super::ModuleWriter;
+use crate::base::error::Result;
 use crate::bitstream::{Block, Entry, Reader, Record};
-use crate::error::Result;
-use crate::module::codes::{block, constant, metadata, types, value_name};
-use crate::module::{Item, Place, Space, TypeId, ValueId, encoding, schema, strings};
+use crate::encode::{Encoder, Sink};
+use crate::module::Place;
+use crate::module::inspect::Edits;
+use crate::schema::codes::{block, constant, metadata, types, value_name};
+use crate::schema::metadata::ATTACHED_TO;
+use crate::schema::{self, Item, Space, TypeId, ValueId, blobs, strings};
 
 /// What a constants block remembers between records.
 #[derive(Default)]
@@ -14,43 +18,20 @@ struct CurrentType {
     abbrev: Option<u32>,
 }
 
-impl Pass<'_> {
+impl<E: Encoder> ModuleWriter<'_, E> {
     pub(super) fn table(&mut self, block: Block) -> Result<()> {
-        let mut reader = encoding::reader(self.module.stream.bytes, block, self.module.info.at(block));
-        let mut record = Record::default();
-        let mut current_type = CurrentType::default();
-        if block.id == block::METADATA && self.module.has_rigid_strings {
-            let inherited = self.module.info.at(block).of(block.id).len();
-            self.out.enter_with_one_abbrev(block.id, inherited, &encoding::strings_abbrev());
-            self.lone_abbrev = Some(inherited as u32);
-        } else {
-            self.out.enter(block.id, block.id_width);
-        }
-        reader.packs_text = block.id == block::VALUE_NAMES && self.module.is_llvm_3_7();
+        let mut reader = blobs::reader(self.module.stream.bytes, block, self.module.info.at(block));
+        reader.packs_text =
+            block.id == block::VALUE_NAMES && self.module.is_llvm_3_7() && self.out.verbatim().is_some();
+        let (mut record, mut current_type) = (Record::default(), CurrentType::default());
+        self.enter_table(block);
         loop {
             self.skip_dead_items(block.id, &mut reader);
-            let Some(entry) = reader.next(&mut record)? else { break };
-            let Entry::Record = entry else {
-                // The scan has doubts about a nested block, so this is a definition.
-                if self.lone_abbrev.is_none() {
-                    self.out.define(reader.last_abbrev());
-                }
-                continue;
-            };
-            let item = match block.id {
-                block::METADATA | block::METADATA_KINDS => self.metadata(&reader, &mut record)?,
-                block::CONSTANTS => self.constant(&reader, &record, &mut current_type)?,
-                block::TYPES => self.type_record(&reader, &mut record)?,
-                block::VALUE_NAMES => self.value_name(&mut record),
-                block::ATTRIBUTE_GROUPS => Some(Space::AttributeGroup.item(record.operand(0) as usize)),
-                block::ATTRIBUTE_LISTS => Some(self.next(Space::AttributeList)),
-                _ => Some(self.next(Space::BundleTag)),
-            };
-            // A record that is about an item stays or goes with it.
-            match item {
-                Some(item) if is_about(block.id, record.code) => self.about(item, block.id, &reader, &mut record)?,
-                Some(item) => self.item(item, block.id, &reader, &mut record)?,
-                None => {}
+            match reader.next(&mut record)? {
+                Some(Entry::Record) => self.table_record(block.id, &reader, &mut record, &mut current_type)?,
+                Some(Entry::Abbrev) => self.define(&reader),
+                Some(Entry::Block(inner)) => return Err(self.module.unknown_block(inner)),
+                None => break,
             }
         }
         match block.id {
@@ -58,18 +39,19 @@ impl Pass<'_> {
             block::CONSTANTS => self.added_constants(&reader, &mut current_type)?,
             _ => {}
         }
-        self.out.exit_unless_empty();
+        self.out.exit(block.id);
         self.lone_abbrev = None;
         Ok(())
     }
 
     /// Gives the added constants a block, if the input has none for them to join.
     pub(super) fn constants_without_a_block(&mut self) -> Result<()> {
+        const LLVM_S_ID_WIDTH: u32 = 4;
         if !self.has_added_constants && self.passed[Space::Value] == self.module.count(Space::Value) {
             let any_reader = Reader::new(self.module.stream.bytes, self.module.scopes[0].block, &self.module.info);
-            self.out.enter(block::CONSTANTS, 4);
+            self.out.enter(block::CONSTANTS, LLVM_S_ID_WIDTH);
             self.added_constants(&any_reader, &mut CurrentType::default())?;
-            self.out.exit_unless_empty();
+            self.out.exit(block::CONSTANTS);
         }
         Ok(())
     }
@@ -92,25 +74,75 @@ impl Pass<'_> {
         }
     }
 
-    fn about(&mut self, item: Item, block_id: u32, reader: &Reader, record: &mut Record) -> Result<()> {
-        if self.plan.keeps(item) { self.emit(block_id, reader, record) } else { Ok(()) }
+    fn enter_table(&mut self, block: Block) {
+        match self.out.verbatim() {
+            Some(out) if block.id == block::METADATA && self.module.has_rigid_strings => {
+                let inherited = self.module.info.at(block).of(block.id).len();
+                out.enter_with_one_abbrev(block.id, inherited, &strings::abbrev());
+                self.lone_abbrev = Some(inherited as u32);
+            }
+            _ => self.out.enter(block.id, block.id_width),
+        }
     }
 
-    fn type_record(&mut self, reader: &Reader, record: &mut Record) -> Result<Option<Item>> {
-        match record.code {
-            types::COUNT => {
-                record.operands = vec![self.plan.numbers[Space::Type].count.into()];
-                self.emit(block::TYPES, reader, record).map(|()| None)
+    #[inline(always)]
+    fn table_record(
+        &mut self,
+        block_id: u32,
+        reader: &Reader,
+        record: &mut Record,
+        current_type: &mut CurrentType,
+    ) -> Result<()> {
+        let Some(space) = schema::defined_space(block_id, record.code) else {
+            return self.other_record(block_id, reader, record, current_type);
+        };
+        let item = if space.has_stated_ids() { space.item(record.operand(0) as usize) } else { self.next(space) };
+        match space {
+            Space::Value => self.set_type_for(item, reader, current_type)?,
+            Space::Metadata => self.added_metadata_before(item, reader)?,
+            _ => {}
+        }
+        self.item(item, block_id, reader, record)
+    }
+
+    /// A record that names or annotates an item stays or goes with it.
+    fn other_record(
+        &mut self,
+        block_id: u32,
+        reader: &Reader,
+        record: &mut Record,
+        current_type: &mut CurrentType,
+    ) -> Result<()> {
+        let (plan, upcoming) = (self.plan, |space: Space| space.item(self.passed[space]));
+        let stays = match (block_id, record.code) {
+            (block::TYPES, types::COUNT) => {
+                record.operands = vec![plan.numbers[Space::Type].count.into()];
+                true
             }
-            types::STRUCT_NAME => {
-                let named = TypeId(self.passed[Space::Type] as u32);
-                if let Some(name) = self.plan.draft.struct_names.get(&named) {
+            (block::TYPES, types::STRUCT_NAME) => {
+                if let Some(name) = plan.draft.struct_names.get(&TypeId(upcoming(Space::Type).index)) {
                     record.operands = name.iter().map(|&character| character.into()).collect();
                 }
-                Ok(Some(named.into()))
+                plan.keeps(upcoming(Space::Type))
             }
-            _ => Ok(Some(self.next(Space::Type))),
-        }
+            (block::CONSTANTS, constant::SET_TYPE) => {
+                current_type.abbrev = record.abbrev;
+                false
+            }
+            (block::VALUE_NAMES, _) => self.edit_value_name(record),
+            (block::SYNC_SCOPES, _) => true,
+            (_, metadata::NAME) => plan.keeps(upcoming(Space::NamedMetadata)),
+            (_, metadata::GLOBAL_ATTACHMENT) => {
+                plan.draft.edit_attachments(record) && plan.keeps(ValueId::from_operand(record.operand(ATTACHED_TO)))
+            }
+            (_, metadata::STRINGS) => {
+                self.surviving_strings(reader, record);
+                false
+            }
+            // The index of metadata, and the offset to it.
+            _ => false,
+        };
+        if stays { self.emit(block_id, reader, record) } else { Ok(()) }
     }
 
     fn added_types(&mut self, reader: &Reader) -> Result<()> {
@@ -121,20 +153,14 @@ impl Pass<'_> {
         Ok(())
     }
 
-    fn constant(&mut self, reader: &Reader, record: &Record, current: &mut CurrentType) -> Result<Option<Item>> {
-        if record.code == constant::SET_TYPE {
-            current.abbrev = record.abbrev;
-            return Ok(None);
+    /// Says what type a constant has, if it survives and the last one had another.
+    fn set_type_for(&mut self, constant: Item, reader: &Reader, current: &mut CurrentType) -> Result<()> {
+        let of_type = self.plan.draft.constant_type(ValueId(constant.index));
+        if !self.plan.keeps(constant) || current.written.replace(of_type) == Some(of_type) {
+            return Ok(());
         }
-        let item = self.next(Space::Value);
-        if self.plan.keeps(item) {
-            let of_type = self.plan.draft.constant_type(ValueId(item.index));
-            if current.written.replace(of_type) != Some(of_type) {
-                let set_type = Record::new(constant::SET_TYPE, [of_type.0.into()]);
-                self.emit(block::CONSTANTS, reader, &mut Record { abbrev: current.abbrev, ..set_type })?;
-            }
-        }
-        Ok(Some(item))
+        let set_type = Record::new(constant::SET_TYPE, [of_type.0.into()]);
+        self.emit(block::CONSTANTS, reader, &mut Record { abbrev: current.abbrev, ..set_type })
     }
 
     fn added_constants(&mut self, reader: &Reader, current: &mut CurrentType) -> Result<()> {
@@ -143,74 +169,50 @@ impl Pass<'_> {
         }
         self.has_added_constants = true;
         for addition in &self.plan.draft.added[Space::Value] {
-            if let Some(item) = self.constant(reader, &addition.record, current)? {
-                self.item(item, block::CONSTANTS, reader, &mut addition.record.clone())?;
-            }
+            let item = self.next(Space::Value);
+            self.set_type_for(item, reader, current)?;
+            self.item(item, block::CONSTANTS, reader, &mut addition.record.clone())?;
         }
         Ok(())
     }
 
-    fn metadata(&mut self, reader: &Reader, record: &mut Record) -> Result<Option<Item>> {
-        Ok(match record.code {
-            code if schema::metadata::is_node(code) => {
-                let item = self.next(Space::Metadata);
-                for added in self.plan.inserted_before(item) {
-                    let addition =
-                        &self.plan.draft.added[Space::Metadata][added.index() - self.module.count(Space::Metadata)];
-                    self.item(added.into(), block::METADATA, reader, &mut addition.record.clone())?;
-                }
-                Some(item)
-            }
-            metadata::STRINGS => {
-                self.strings(reader, record);
-                None
-            }
-            metadata::NAME => Some(Space::NamedMetadata.item(self.passed[Space::NamedMetadata])),
-            metadata::NAMED_NODE => Some(self.next(Space::NamedMetadata)),
-            metadata::KIND => Some(Space::MetadataKind.item(record.operand(0) as usize)),
-            metadata::GLOBAL_ATTACHMENT => {
-                self.plan.draft.edit_attachments(record).then(|| ValueId::from_operand(record.operand(0)).into())
-            }
-            _ => None,
-        })
-    }
-
-    fn strings(&mut self, reader: &Reader, record: &Record) {
-        let blob = record.blob.unwrap_or_default();
-        let mut strings = strings::read(record).expect("the scan has read these strings");
-        strings.retain(|_| {
-            let item = self.next(Space::Metadata);
-            self.plan.keeps(item)
-        });
-        if strings.is_empty() {
-            return;
+    fn added_metadata_before(&mut self, item: Item, reader: &Reader) -> Result<()> {
+        for added in self.plan.inserted_before(item).map(Item::from) {
+            let addition = self.plan.draft.addition(added).expect("only additions are inserted");
+            self.item(added, block::METADATA, reader, &mut addition.record.clone())?;
         }
-        let strings: Vec<&[u8]> = strings.into_iter().map(|string| &blob[string]).collect();
-        let standard = encoding::strings_abbrev();
-        let abbrev = self.lone_abbrev.map(|index| (index, &standard)).or_else(|| reader.abbrev_of(record));
-        strings::write(&strings, abbrev, self.out);
+        Ok(())
     }
 
-    fn value_name(&self, record: &mut Record) -> Option<Item> {
-        if record.code == value_name::FUNCTION && record.operands.len() > 1 {
-            // Up to LLVM 4 a function's name comes with the offset of its body.
-            record.operands.remove(1);
+    fn surviving_strings(&mut self, reader: &Reader, record: &Record) {
+        let (blob, mut survivors) = (record.blob.unwrap_or_default(), Vec::new());
+        for string in strings::read(record).expect("the scan has read these strings") {
+            if self.plan.keeps(self.next(Space::Metadata)) {
+                survivors.push(&blob[string]);
+            }
+        }
+        if !survivors.is_empty() {
+            let standard = strings::abbrev();
+            let abbrev = self.lone_abbrev.map(|index| (index, &standard)).or_else(|| reader.abbrev_of(record));
+            self.out.record(&strings::record(&survivors, &mut Vec::new()), abbrev);
+        }
+    }
+
+    /// Returns whether the record stays.
+    fn edit_value_name(&self, record: &mut Record) -> bool {
+        /// Up to LLVM 4 a function's name comes with the offset of its body, after its ID.
+        const BODY_OFFSET: usize = 1;
+        if record.code == value_name::FUNCTION && record.operands.len() > BODY_OFFSET {
+            record.operands.remove(BODY_OFFSET);
             record.code = value_name::VALUE;
         }
         let global = ValueId::from_operand(record.operand(0));
-        let Some(name) = self.plan.draft.new_name(global) else { return Some(global.into()) };
-        record.operands.truncate(1);
-        record.operands.extend(name.iter().map(|&character| u64::from(character)));
-        record.packed_array = None;
-        (!name.is_empty()).then_some(global.into())
-    }
-}
-
-/// Whether a record names or annotates an item that another record defines.
-fn is_about(block_id: u32, code: u32) -> bool {
-    match block_id {
-        block::TYPES => code == types::STRUCT_NAME,
-        block::METADATA | block::METADATA_KINDS => matches!(code, metadata::NAME | metadata::GLOBAL_ATTACHMENT),
-        _ => block_id == block::VALUE_NAMES,
+        let new_name = self.plan.draft.new_name(global);
+        if let Some(name) = new_name {
+            record.operands.truncate(1);
+            record.operands.extend(name.iter().map(|&character| u64::from(character)));
+            record.packed_array = None;
+        }
+        self.plan.keeps(global) && new_name != Some(b"")
     }
 }

@@ -1,0 +1,77 @@
+//! Says where an input's bytes are, and what each option would save.
+
+mod exports;
+mod figures;
+mod parts;
+
+use std::cmp::Reverse;
+
+pub use self::figures::{ExportSize, PartSize, Share, Sizes};
+use super::Shader;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::options::{Options, Strip};
+use crate::pipeline::{self, Analysis, Encoding, Input, Meter, Recipe};
+
+/// Measures an input, with the roots that `options` select. Its `strip` and `compact` play no part.
+///
+/// The savings are not estimates: each comes from doing the work.
+///
+/// ```
+/// let library = std::fs::read("testdata/dxil/rt-narrow-6-6/input.dxil")?;
+/// let sizes = dxtrim::size(&library, &dxtrim::Options::default())?;
+///
+/// assert_eq!(sizes.parts[0].name, "DXIL");
+/// assert_eq!(sizes.parts.iter().map(|part| part.bytes).sum::<usize>(), library.len());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+///
+/// As for [`trim`](crate::trim).
+pub fn size(input: &[u8], options: &Options) -> Result<Sizes, Error> {
+    Shader::parse_for(input, options)?.size(options)
+}
+
+impl Shader<'_> {
+    /// See [`size`](crate::size).
+    pub fn size(&self, options: &Options) -> Result<Sizes, Error> {
+        let total = self.bytes().len();
+        let parts = match self.container() {
+            Some(container) => parts::of_container(&container.parts, total, self.input()),
+            None => vec![parts::measure("bitcode", total, self.input().map(|input| &input.program.module))],
+        };
+        let mut sizes = Sizes { total, parts, ..Sizes::default() };
+        let Some(input) = self.input() else { return self.require_no_names(options).map(|()| sizes) };
+        self.checking_digest(options, || {
+            let analysis = pipeline::analyse(input, options)?;
+            sizes.functions = parts::functions(&input.program.module);
+            sizes.exports = exports::measure(input, &analysis.fate)?;
+            predict(input, &analysis, options, &mut sizes)
+        })?;
+        Ok(sizes)
+    }
+}
+
+fn predict(input: &Input, analysis: &Analysis, options: &Options, sizes: &mut Sizes) -> Result<()> {
+    let meter = Meter::new(input, analysis, false);
+    let size_under = |strip: &[Strip], encoding: Encoding| {
+        meter.size_under(&Recipe::new(input, analysis, strip, encoding)?, options.keep_hash)
+    };
+    let trimmed = size_under(&[], Encoding::Original)? as i64;
+    let saves_besides = |strip: &[Strip], encoding: Encoding| match size_under(strip, encoding) {
+        // A module that holds something unknown can be measured, but not rewritten.
+        Err(error) if error.kind() == ErrorKind::Unsupported => Ok(0),
+        size => size.map(|size| trimmed - size as i64),
+    };
+
+    sizes.trim_saves = sizes.total as i64 - trimmed;
+    for &strip in Strip::ALL {
+        let saved = saves_besides(&[strip], Encoding::Original)?;
+        sizes.strip_saves.extend((saved > 0).then_some((strip, saved)));
+    }
+    sizes.strip_saves.sort_by_key(|&(_, saved)| Reverse(saved));
+    sizes.compact_saves = saves_besides(&[], Encoding::Compact)?;
+    let encoding = if sizes.compact_saves > 0 { Encoding::Compact } else { Encoding::Original };
+    sizes.together_save = sizes.trim_saves + saves_besides(&[Strip::Reflection, Strip::Debug], encoding)?;
+    Ok(())
+}

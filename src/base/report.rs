@@ -1,0 +1,65 @@
+//! What a trim did.
+
+use super::options::Strip;
+use super::symbol::Symbol;
+use super::warning::{Note, Warning};
+
+/// What [`trim`](crate::trim) did to an input.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Whether the output differs from the input.
+    pub changed: bool,
+    /// What went from the program.
+    pub removed: Vec<Symbol>,
+    /// What stays, but has become internal.
+    pub made_internal: Vec<Symbol>,
+    /// What was asked to be stripped, and was there.
+    pub stripped: Vec<Strip>,
+    /// The bytes saved, by cause.
+    pub savings: Savings,
+    /// The bytes that stripping reflection would still save.
+    pub reflection_size: usize,
+    /// The input's HASH part, if it has one.
+    pub old_hash: Option<[u8; 16]>,
+    /// The output's HASH part, if it has one.
+    pub new_hash: Option<[u8; 16]>,
+    /// The name or path that the input gives for its PDB, in its ILDN part.
+    pub old_debug_name: Option<String>,
+    /// The same for the output.
+    pub debug_name: Option<String>,
+    /// The digest in the output's header, if it is a container.
+    pub digest: Option<[u8; 16]>,
+    /// Results that may not be what was meant.
+    pub warnings: Vec<Warning>,
+    /// Why an option had nothing to do here.
+    pub notes: Vec<Note>,
+}
+
+/// Bytes saved. Each figure is what its step adds to those before it, so the three add up to the input's size less the
+/// output's, and one can be slightly negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Savings {
+    /// By removing what is dead.
+    pub trimming: i64,
+    /// By [`Options::strip`](crate::Options::strip).
+    pub stripping: i64,
+    /// By [`Options::compact`](crate::Options::compact).
+    pub compacting: i64,
+}
+
+impl Savings {
+    /// All the bytes saved.
+    pub fn total(self) -> i64 {
+        self.trimming + self.stripping + self.compacting
+    }
+}
+
+impl std::ops::AddAssign for Savings {
+    fn add_assign(&mut self, other: Self) {
+        self.trimming += other.trimming;
+        self.stripping += other.stripping;
+        self.compacting += other.compacting;
+    }
+}

@@ -1,0 +1,87 @@
+//! What each function body refers to outside itself. A body is decoded for this once, and only on request.
+
+mod collect;
+
+use std::sync::{Mutex, OnceLock};
+
+use self::collect::Collector;
+use super::Module;
+use super::body::Body;
+use crate::base::error::{Error, Result};
+use crate::base::threads::Threads;
+use crate::schema::{Reference, ValueId};
+
+#[derive(Default)]
+pub(crate) struct Uses {
+    /// Each distinct reference to a module-level item, in order of appearance.
+    pub references: Box<[Reference]>,
+    /// Whether the body has debug info among its own metadata.
+    pub has_debug_nodes: bool,
+    pub(super) has_use_lists: bool,
+    /// Empty if there would be too many to be worth keeping.
+    pub(super) stops: Box<[Stop]>,
+    /// See [`Self::check`].
+    failure: Option<Error>,
+}
+
+impl Uses {
+    /// Fails if the body could be read only in part. The references are then those before that place.
+    pub fn check(&self) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+}
+
+/// An entry of a function block that a rewrite may have to change. What lies between two stops can be copied as bits.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stop {
+    pub bit: u32,
+    /// The ID of the next value there, wrapped. A stop comes before it can wrap all the way.
+    pub next_value: u16,
+    /// A bit for each space whose numbering the entry depends on.
+    pub spaces: u16,
+}
+
+impl Stop {
+    /// The bit, which is no space's, of an entry that is never copied.
+    pub const ALWAYS: u16 = 1 << 15;
+}
+
+#[derive(Default)]
+pub(super) struct UsesCache {
+    by_global: Vec<OnceLock<Box<Uses>>>,
+    /// For the globals that have no body.
+    none: Uses,
+    /// A collector is as large as the module's tables, so threads pass them on rather than make their own.
+    idle: Mutex<Vec<Collector>>,
+}
+
+impl UsesCache {
+    pub fn new(globals: usize) -> Self {
+        Self { by_global: (0..globals).map(|_| OnceLock::new()).collect(), ..Self::default() }
+    }
+}
+
+impl Module<'_> {
+    #[inline]
+    pub fn uses(&self, global: ValueId) -> &Uses {
+        match self.body(global) {
+            Some(body) => self.uses.by_global[global.index()].get_or_init(|| Box::new(self.collect_uses(body))),
+            None => &self.uses.none,
+        }
+    }
+
+    /// Decodes bodies in parallel, for [`Self::uses`] to have them at hand.
+    pub fn prepare_uses(&self, globals: &[ValueId], threads: Threads) {
+        let work = |&id: &ValueId| if self.uses.by_global[id.index()].get().is_none() { self.body_size(id) } else { 0 };
+        threads.ahead(globals, work, |&global| _ = self.uses(global));
+    }
+
+    pub(super) fn collect_uses(&self, body: Body) -> Uses {
+        let idle = || self.uses.idle.lock().expect("nothing panics under this lock");
+        let spare = idle().pop();
+        let mut collector = spare.unwrap_or_else(|| Collector::new(self));
+        let uses = collector.collect(self, body);
+        idle().push(collector);
+        uses
+    }
+}

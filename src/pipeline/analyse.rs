@@ -1,0 +1,75 @@
+//! The second phase: finds what is live under the options, and what follows from that.
+
+use super::open::Input;
+use super::roots;
+use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::options::Options;
+use crate::base::warning::WarningKind;
+use crate::container::Tag;
+use crate::dxil::{Fallout, subobjects};
+use crate::live::{Fate, Selection};
+use crate::names::NameCheck;
+
+pub(crate) struct Analysis<'i> {
+    pub selection: Selection,
+    pub fate: Fate<'i>,
+    pub fallout: Fallout,
+    pub warnings: Vec<WarningKind>,
+}
+
+pub(crate) fn analyse<'i>(input: &'i Input, options: &Options) -> Result<Analysis<'i>> {
+    let mut analysis = find_live(input, options)?;
+    let program = &input.program;
+    if let Some(dxil) = program.dxil() {
+        let pipeline_state = input.part(Tag::PIPELINE_STATE).zip(program.header.map(|header| header.kind()));
+        analysis.fallout = program.work(|| Fallout::find(dxil, &analysis.fate, &input.runtime_data, pipeline_state))?;
+    }
+    Ok(analysis)
+}
+
+/// The analysis without any fallout, which is enough to say why something stays.
+pub(crate) fn find_live<'i>(input: &'i Input, options: &Options) -> Result<Analysis<'i>> {
+    input.program.work(|| {
+        let (selection, mut warnings) = select(input, options)?;
+        let fate = roots::decide(input, &selection, options.threads(), &mut warnings)?;
+        if fate.changes_any() {
+            fate.liveness.check_complete()?;
+        }
+        Ok(Analysis { selection, fate, fallout: Fallout::default(), warnings })
+    })
+}
+
+impl Input<'_> {
+    /// Which of the names in `options` match something here.
+    pub fn check_names(&self, options: &Options) -> Result<NameCheck> {
+        let (module, interface) = (&self.program.module, &self.interface);
+        Ok(Selection::new(module, interface, options)?.name_check(module, interface))
+    }
+
+    /// Fails if a name has matched nothing.
+    pub fn require(&self, names: &NameCheck) -> Result<()> {
+        if !names.is_satisfied() {
+            // The name may be a subobject's.
+            self.runtime_data.required()?;
+        }
+        names.finish()
+    }
+}
+
+/// What the options select, with all that the subobjects among it cannot stay without.
+fn select(input: &Input, options: &Options) -> Result<(Selection, Vec<WarningKind>)> {
+    let (module, interface) = (&input.program.module, &input.interface);
+    let selection = Selection::new(module, interface, options)?;
+    if !options.allow_unmatched_names {
+        input.require(&selection.name_check(module, interface))?;
+        if !options.exports.is_empty() && !selection.has_match {
+            return Err(Error::new(ErrorKind::Roots, "the list of exports names only resources"));
+        }
+    }
+    selection.check_ambiguity(interface)?;
+    let directory = if selection.subobjects.is_empty() { None } else { input.directory() };
+    Ok(match directory {
+        Some(directory) => subobjects::with_requested(&directory, selection),
+        None => (selection, Vec::new()),
+    })
+}

@@ -1,0 +1,38 @@
+//! A trim, phase by phase. Each phase only reads what those before it have returned.
+
+mod analyse;
+mod assemble;
+mod edit;
+mod follow;
+mod job;
+mod measure;
+mod open;
+mod pdb;
+mod recipe;
+mod report;
+mod roots;
+mod write;
+
+pub(crate) use self::analyse::{Analysis, analyse, find_live};
+pub(crate) use self::assemble::Output;
+pub(crate) use self::measure::Meter;
+pub(crate) use self::open::{Input, Kind, Opened, open};
+pub(crate) use self::pdb::hash_in_pdb;
+pub(crate) use self::recipe::{Encoding, Recipe};
+use crate::base::error::Result;
+use crate::base::options::Options;
+use crate::base::report::Report;
+
+/// Trims what [`open`] has returned. `pdb` is its separate PDB, if that is to follow.
+pub(crate) fn trim(input: &Input, pdb: Option<&[u8]>, options: &Options) -> Result<(Output, Report)> {
+    let analysis = analyse(input, options)?;
+    let recipe = Recipe::new(input, &analysis, &options.strip, Encoding::of(options))?;
+    let modules = job::for_each_module(input, &analysis, &recipe, |job| {
+        let draft = edit::edit(job)?;
+        write::write(job, draft)
+    })?;
+    let meter = Meter::new(input, &analysis, pdb.is_some()).knowing(&modules);
+    let output = assemble::assemble(input, &analysis, &recipe, modules, pdb, options)?;
+    let report = report::report(input, &analysis, &recipe, &output, &meter, options)?;
+    Ok((output, report))
+}

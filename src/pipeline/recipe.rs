@@ -1,0 +1,63 @@
+//! What is to be done besides trimming.
+
+use foldhash::HashSet;
+
+use super::analyse::Analysis;
+use super::open::Input;
+use crate::base::error::Result;
+use crate::base::mangling::short_name;
+use crate::base::options::{Options, Strip};
+use crate::container::Part;
+use crate::passes::names::NewNames;
+use crate::schema::ValueId;
+
+/// One for each encoder in `encode/`.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Encoding {
+    #[default]
+    Original,
+    Compact,
+}
+
+impl Encoding {
+    pub fn of(options: &Options) -> Self {
+        if options.compact { Self::Compact } else { Self::Original }
+    }
+}
+
+/// The default only trims.
+#[derive(Clone, Default)]
+pub(crate) struct Recipe<'r> {
+    pub(super) strip: &'r [Strip],
+    pub(super) encoding: Encoding,
+    /// If names are stripped.
+    pub(super) new_names: Option<NewNames<'r>>,
+}
+
+impl<'r> Recipe<'r> {
+    pub fn new(input: &Input, analysis: &Analysis<'r>, strip: &'r [Strip], encoding: Encoding) -> Result<Self> {
+        let program = &input.program;
+        let choose = || NewNames::choose(&analysis.fate, program.dxil(), &spared(input, analysis));
+        let new_names = strip.contains(&Strip::Names).then(|| program.work(choose)).transpose()?;
+        Ok(Self { strip, encoding, new_names })
+    }
+
+    /// The word that takes a part out, if any does.
+    pub(super) fn strips(&self, part: &Part) -> Option<Strip> {
+        self.strip.iter().copied().find(|&strip| part.goes_with(strip))
+    }
+}
+
+/// What keeps its name although no linker reads it: subobjects name it, or the same options must find it again.
+fn spared(input: &Input, analysis: &Analysis) -> HashSet<ValueId> {
+    let module = &input.program.module;
+    let mut spared: HashSet<ValueId> =
+        analysis.selection.kept.iter().filter_map(|root| module.as_global(root.item)).collect();
+    let named: HashSet<&[u8]> = input.runtime_data.readable().iter().flat_map(|rdat| rdat.associated_names()).collect();
+    if !named.is_empty() {
+        spared.extend(
+            module.select(|id, _| named.contains(module.name(id)) || named.contains(short_name(module.name(id)))),
+        );
+    }
+    spared
+}

@@ -1,0 +1,15 @@
+//! The command: files, folders, streams and exit statuses.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod arguments;
+mod destinations;
+mod gates;
+mod manual;
+mod pdbs;
+mod replacing;
+mod reports;
+mod response_files;
+mod sandbox;
+mod walking;

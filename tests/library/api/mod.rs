@@ -1,0 +1,5 @@
+//! The jobs besides a trim.
+
+mod shader;
+mod size;
+mod why;

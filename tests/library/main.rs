@@ -1,0 +1,20 @@
+//! The library, through what it exports. Each module tests the layer of `src/` that it is named after.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+// Across all layers.
+mod cases;
+mod layers;
+mod robustness;
+
+mod api;
+mod bitstream;
+mod container;
+mod dxil;
+mod encode;
+mod live;
+mod module;
+mod names;
+mod passes;
+mod pipeline;
