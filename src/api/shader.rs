@@ -4,6 +4,7 @@ use super::recognize::{PDB, not_bitcode, recognize};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::MAX_INPUT_SIZE;
 use crate::base::options::Options;
+use crate::base::threads::Threads;
 use crate::container::{Container, Tag};
 use crate::names::NameCheck;
 use crate::pipeline::{self, Input, Opened};
@@ -42,15 +43,7 @@ impl<'a> Shader<'a> {
     ///
     /// If the input is none of these, is damaged, or is past a limit. Its digest is for each job to check.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
-        recognize(bytes)?;
-        if bytes.len() > MAX_INPUT_SIZE {
-            return Err(Error::new(ErrorKind::TooLarge, format!("over the limit of {} MiB", MAX_INPUT_SIZE >> 20)));
-        }
-        match pipeline::open(bytes)? {
-            // Early versions of dxc wrote the debug container itself as the PDB.
-            Opened::WithoutProgram(container) if container.is_pdb() => Err(not_bitcode(PDB)),
-            opened => Ok(Self { bytes, opened }),
-        }
+        Self::open(bytes, Threads { allowed: false })
     }
 
     /// What it was parsed from.
@@ -63,12 +56,27 @@ impl<'a> Shader<'a> {
         self.input().map_or_else(|| NameCheck::without_symbols(options), |input| input.check_names(options))
     }
 
+    fn open(bytes: &'a [u8], ahead: Threads) -> Result<Self> {
+        recognize(bytes)?;
+        if bytes.len() > MAX_INPUT_SIZE {
+            return Err(Error::new(ErrorKind::TooLarge, format!("over the limit of {} MiB", MAX_INPUT_SIZE >> 20)));
+        }
+        match pipeline::open(bytes, ahead)? {
+            // Early versions of dxc wrote the debug container itself as the PDB.
+            Opened::WithoutProgram(container) if container.is_pdb() => Err(not_bitcode(PDB)),
+            opened => Ok(Self { bytes, opened }),
+        }
+    }
+
     /// Parses for a job that checks the digest. A wrong one explains whatever else is wrong.
     pub(super) fn parse_for(bytes: &'a [u8], options: &Options) -> Result<Self> {
         let is_wrong = |container: Container| container.part(Tag::PROGRAM).is_some() && container.signing().is_none();
-        Self::parse(bytes).map_err(|error| match Container::starts(bytes) && !options.sign {
-            true if Container::open(bytes).is_ok_and(is_wrong) => Error::wrong_digest(),
-            _ => error,
+        let narrows = !options.exports.is_empty() || options.shaders_only;
+        Self::open(bytes, Threads { allowed: narrows && !options.single_threaded }).map_err(|error| {
+            match Container::starts(bytes) && !options.sign {
+                true if Container::open(bytes).is_ok_and(is_wrong) => Error::wrong_digest(),
+                _ => error,
+            }
         })
     }
 

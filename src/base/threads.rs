@@ -15,7 +15,7 @@ pub(crate) struct Threads {
 }
 
 impl Threads {
-    fn worth(self, bytes: usize) -> bool {
+    pub fn worth(self, bytes: usize) -> bool {
         self.allowed && bytes >= WORTH_SHARING
     }
 

@@ -47,9 +47,6 @@ impl Tag {
     pub const SOURCES: Self = Self(*b"SRCI");
     pub const PDB_INFO: Self = Self(*b"PDBI");
 
-    /// The parts that hold another copy of the program's module.
-    pub const COMPANIONS: [Self; 2] = [Self::REFLECTION, Self::DEBUG];
-
     /// The parts that hold debug info or source.
     pub const DEBUG_INFO: [Self; 3] = [Self::DEBUG, Self::SOURCES, Self::PDB_INFO];
 
@@ -90,7 +87,7 @@ impl Part<'_> {
 
     /// Whether it holds another copy of the program. Before validator 1.5, STAT held counters instead.
     pub fn is_companion(&self) -> bool {
-        Tag::COMPANIONS.contains(&self.tag) && ProgramPart::starts(self.data)
+        matches!(self.tag, Tag::REFLECTION | Tag::DEBUG) && ProgramPart::starts(self.data)
     }
 
     pub fn is_private_pdb(&self) -> bool {

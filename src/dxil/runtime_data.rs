@@ -23,8 +23,8 @@ pub(crate) enum RuntimeData<'a> {
 }
 
 impl<'a> RuntimeData<'a> {
-    pub fn open(part: Option<&'a [u8]>, module: &Module) -> Self {
-        match part.map(|part| Rdat::open(part, module.stream.bytes.len())) {
+    pub fn open(part: Option<&'a [u8]>, program_size: usize) -> Self {
+        match part.map(|part| Rdat::open(part, program_size)) {
             None => Self::Absent,
             Some(Ok(rdat)) => Self::Readable(Box::new(rdat)),
             Some(Err(why)) => Self::Unreadable(why),

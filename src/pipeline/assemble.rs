@@ -8,7 +8,7 @@ use super::pdb;
 use super::recipe::Recipe;
 use super::write::Written;
 use crate::base::error::Result;
-use crate::base::options::{Options, Strip};
+use crate::base::options::Strip;
 use crate::container::pdb::debug_name_part;
 use crate::container::rdat::Rdat;
 use crate::container::{self, Container, Hash, Part, Pieces, ProgramPart, Signing, Tag};
@@ -32,7 +32,7 @@ pub(super) fn assemble(
     recipe: &Recipe,
     mut modules: Vec<Written>,
     pdb: Option<&[u8]>,
-    options: &Options,
+    signs: bool,
 ) -> Result<Output> {
     let program = modules.iter().find(|module| module.task.part == Tag::PROGRAM);
     let mut output =
@@ -45,9 +45,7 @@ pub(super) fn assemble(
         return Ok(output);
     };
 
-    let renews_hash =
-        |program: &&Written| program.is_another_program && !options.keep_hash && container.hash().is_some();
-    let new_hash = program.filter(renews_hash).map(|program| container::hash_of(&program.bitcode));
+    let new_hash = program.and_then(|program| program.hash);
     if let (Some(old), Some(new_hash)) = (pdb, new_hash) {
         output.pdb = Some(pdb::follow(old, container, new_hash, analysis).map_err(|error| error.within("its PDB"))?);
     }
@@ -63,7 +61,7 @@ pub(super) fn assemble(
         let header = ProgramPart::open(container.part(task.part).unwrap_or_default())?;
         new_parts.push((task.part, header.with_bitcode(bitcode)));
     }
-    let signing = if options.sign { Signing::Retail } else { input.signing()? };
+    let signing = if signs { Signing::Retail } else { input.signing()? };
     if !new_parts.is_empty() || !output.stripped.is_empty() || input.signing() != Ok(signing) {
         output.bytes = Some(rebuild(container, recipe, new_parts, signing));
     }

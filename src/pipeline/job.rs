@@ -20,6 +20,7 @@ pub(super) struct Job<'j> {
     pub fallout: &'j Fallout,
     pub new_names: Option<&'j NewNames<'j>>,
     pub task: Task,
+    pub needs_hash: bool,
 }
 
 /// Under one analysis, the same task gives the same bytes.
@@ -36,6 +37,11 @@ impl Task {
     /// Whether it changes records, and not only their encoding.
     pub fn edits(self) -> bool {
         self.trims || self.strips_debug || self.strips_names
+    }
+
+    /// No driver reads STAT, so once it has to change, nothing speaks against compacting it.
+    pub fn is_always_compact(self) -> bool {
+        self.trims && self.part == Tag::REFLECTION
     }
 }
 
@@ -86,19 +92,21 @@ fn run<T>(
     recipe: &Recipe,
     work: impl Fn(&Job) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
-    // No driver reads STAT, so once it has to change, nothing speaks against compacting it.
-    let compacts_anyway = trims && program.tag() == Tag::REFLECTION && recipe.encoding == Encoding::Original;
-    let task = Task {
+    let mut task = Task {
         part: program.tag(),
         trims,
         strips_debug: recipe.strip.contains(&Strip::Debug) && debug_info::is_present(fate),
         strips_names: recipe.new_names.is_some(),
-        encoding: if compacts_anyway { Encoding::Compact } else { recipe.encoding },
+        encoding: recipe.encoding,
     };
+    if task.encoding == Encoding::Original && task.is_always_compact() {
+        task.encoding = Encoding::Compact;
+    }
     // An LTO summary is too much to lose for the encoding alone.
     if !task.edits() && (task.encoding == Encoding::Original || program.module.summary == Summary::Unknown) {
         return Ok(None);
     }
     fate.liveness.check_complete()?;
-    work(&Job { program, fate, fallout: &analysis.fallout, new_names: recipe.new_names.as_ref(), task })
+    let needs_hash = recipe.renews_hash && task.part == Tag::PROGRAM;
+    work(&Job { program, fate, fallout: &analysis.fallout, new_names: recipe.new_names.as_ref(), task, needs_hash })
 }

@@ -31,7 +31,7 @@ struct Measured {
 
 impl Measured {
     fn of(written: &Written) -> Self {
-        let Written { task, ref bitcode, is_another_program } = *written;
+        let Written { task, ref bitcode, is_another_program, .. } = *written;
         Self { part: task.part, bitcode_size: bitcode.len(), is_another_program }
     }
 }
@@ -46,7 +46,7 @@ impl<'m, 'a> Meter<'m, 'a> {
         self
     }
 
-    pub fn size_under(&self, recipe: &Recipe, keeps_hash: bool) -> Result<usize> {
+    pub fn size_under(&self, recipe: &Recipe) -> Result<usize> {
         let input = self.input;
         let modules = job::for_each_module(input, self.analysis, recipe, |job| self.measure(job))?;
         let module_in = |tag: Tag| modules.iter().find(|module| module.part == tag);
@@ -56,8 +56,8 @@ impl<'m, 'a> Meter<'m, 'a> {
         };
 
         // All hashes are equally long.
-        let renews_hash = module_in(Tag::PROGRAM).is_some_and(|program| program.is_another_program) && !keeps_hash;
-        let new_hash = container.hash().filter(|_| renews_hash).map(|_| Hash::default());
+        let is_another_program = module_in(Tag::PROGRAM).is_some_and(|program| program.is_another_program);
+        let new_hash = (is_another_program && recipe.renews_hash).then(Hash::default);
         let others = dependent_parts(input, self.analysis, recipe, new_hash, self.has_separate_pdb)?;
         let kept: Vec<&Part> = container.parts.iter().filter(|part| recipe.strips(part).is_none()).collect();
         if modules.is_empty() && others.is_empty() && kept.len() == container.parts.len() {
@@ -80,7 +80,7 @@ impl<'m, 'a> Meter<'m, 'a> {
         if let Some(&known) = self.known().get(&job.task) {
             return Ok(known);
         }
-        let measured = write::write(job, edit::edit(job)?)?.as_ref().map(Measured::of);
+        let measured = write::write(&Job { needs_hash: false, ..*job }, edit::edit(job)?)?.as_ref().map(Measured::of);
         self.known().insert(job.task, measured);
         Ok(measured)
     }

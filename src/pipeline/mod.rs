@@ -26,13 +26,13 @@ use crate::base::report::Report;
 /// Trims what [`open`] has returned. `pdb` is its separate PDB, if that is to follow.
 pub(crate) fn trim(input: &Input, pdb: Option<&[u8]>, options: &Options) -> Result<(Output, Report)> {
     let analysis = analyse(input, options)?;
-    let recipe = Recipe::new(input, &analysis, &options.strip, Encoding::of(options))?;
+    let recipe = Recipe::new(input, &analysis, options)?;
     let modules = job::for_each_module(input, &analysis, &recipe, |job| {
         let draft = edit::edit(job)?;
         write::write(job, draft)
     })?;
     let meter = Meter::new(input, &analysis, pdb.is_some()).knowing(&modules);
-    let output = assemble::assemble(input, &analysis, &recipe, modules, pdb, options)?;
+    let output = assemble::assemble(input, &analysis, &recipe, modules, pdb, options.sign)?;
     let report = report::report(input, &analysis, &recipe, &output, &meter, options)?;
     Ok((output, report))
 }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::base::error::{Error, ErrorKind, Result};
+use crate::base::threads::Threads;
 use crate::bitstream::Stream;
 use crate::container::{Container, Part, ProgramPart, Signing, Tag};
 use crate::dxil::subobjects::Directory;
@@ -18,14 +19,17 @@ pub(crate) enum Opened<'a> {
 }
 
 /// Opens a container, a bare program part or bare bitcode.
-pub(crate) fn open(bytes: &[u8]) -> Result<Opened<'_>> {
-    let container = Container::starts(bytes).then(|| Container::open(bytes)).transpose()?;
-    let program = match container {
-        Some(ref container) if let Some(part) = container.find(Tag::PROGRAM) => Program::in_part(part)?,
-        Some(container) => return Ok(Opened::WithoutProgram(container)),
-        None => Program::bare(bytes)?,
+///
+/// With `ahead`, a job is likely to rewrite the copies of the program, so they are read meanwhile.
+pub(crate) fn open(bytes: &[u8], ahead: Threads) -> Result<Opened<'_>> {
+    let input = match Container::starts(bytes).then(|| Container::open(bytes)).transpose()? {
+        Some(container) => match container.find(Tag::PROGRAM) {
+            Some(part) => Input::in_container(bytes, container, part, ahead)?,
+            None => return Ok(Opened::WithoutProgram(container)),
+        },
+        None => Input::new(bytes, None, Program::bare(bytes)?, RuntimeData::Absent)?,
     };
-    Input::new(bytes, container, program).map(|input| Opened::WithProgram(Box::new(input)))
+    Ok(Opened::WithProgram(Box::new(input)))
 }
 
 pub(crate) struct Input<'a> {
@@ -34,23 +38,39 @@ pub(crate) struct Input<'a> {
     pub program: Program<'a>,
     pub runtime_data: RuntimeData<'a>,
     pub interface: Interface,
-    /// Most jobs need neither of these, so they are worked out on request. The first is by [`Tag::COMPANIONS`].
-    companions: [OnceLock<Result<Program<'a>>>; Tag::COMPANIONS.len()],
+    /// Many jobs need none of these, so they are worked out on request.
+    reflection: OnceLock<Result<Program<'a>>>,
+    debug: OnceLock<Result<Program<'a>>>,
     signing: OnceLock<Option<Signing>>,
 }
 
 impl<'a> Input<'a> {
-    fn new(bytes: &'a [u8], container: Option<Container<'a>>, program: Program<'a>) -> Result<Self> {
+    fn in_container(bytes: &'a [u8], container: Container<'a>, part: Part<'a>, ahead: Threads) -> Result<Self> {
+        let reflection = container.find(Tag::REFLECTION).filter(|copy| copy.is_companion() && ahead.worth(bytes.len()));
+        let others = || {
+            let runtime_data = RuntimeData::open(container.part(Tag::RUNTIME_DATA), part.data.len());
+            (runtime_data, reflection.map(Program::in_part))
+        };
+        let (program, (runtime_data, reflection)) = ahead.join(bytes.len(), || Program::in_part(part), others);
+        let mut input = Self::new(bytes, Some(container), program?, runtime_data)?;
+        input.reflection = reflection.map_or_else(OnceLock::new, OnceLock::from);
+        Ok(input)
+    }
+
+    fn new(
+        bytes: &'a [u8],
+        container: Option<Container<'a>>,
+        program: Program<'a>,
+        runtime_data: RuntimeData<'a>,
+    ) -> Result<Self> {
         let module = &program.module;
-        let part = container.as_ref().and_then(|container| container.part(Tag::RUNTIME_DATA));
-        let runtime_data = RuntimeData::open(part, module);
         let interface = match &program.kind {
             Kind::Finished(dxil) => dxil.interface(module, runtime_data.readable()),
             Kind::FrontEnd { entries } => Interface::of_front_end(module, entries.clone())?,
             Kind::HighLevel | Kind::Plain => Interface::of_plain(module),
         };
-        let (companions, signing) = Default::default();
-        Ok(Self { bytes, container, program, runtime_data, interface, companions, signing })
+        let (reflection, debug, signing) = Default::default();
+        Ok(Self { bytes, container, program, runtime_data, interface, reflection, debug, signing })
     }
 
     /// Empty outside a container.
@@ -64,11 +84,12 @@ impl<'a> Input<'a> {
 
     /// The module in one of [`Self::parts`], if that is another copy of the program.
     pub fn companion(&self, part: Part<'a>) -> Result<Option<&Program<'a>>> {
-        let Some(index) = Tag::COMPANIONS.iter().position(|&tag| tag == part.tag).filter(|_| part.is_companion())
-        else {
-            return Ok(None);
+        let parsed = match part.tag {
+            _ if !part.is_companion() => return Ok(None),
+            Tag::REFLECTION => &self.reflection,
+            _ => &self.debug,
         };
-        self.companions[index].get_or_init(|| Program::in_part(part)).as_ref().map(Some).map_err(Error::clone)
+        parsed.get_or_init(|| Program::in_part(part)).as_ref().map(Some).map_err(Error::clone)
     }
 
     /// `None` unless this is finished DXIL with an RDAT that could be read.

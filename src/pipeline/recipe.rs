@@ -20,26 +20,43 @@ pub(crate) enum Encoding {
 }
 
 impl Encoding {
-    pub fn of(options: &Options) -> Self {
+    fn of(options: &Options) -> Self {
         if options.compact { Self::Compact } else { Self::Original }
     }
 }
 
-/// The default only trims.
 #[derive(Clone, Default)]
 pub(crate) struct Recipe<'r> {
     pub(super) strip: &'r [Strip],
     pub(super) encoding: Encoding,
     /// If names are stripped.
     pub(super) new_names: Option<NewNames<'r>>,
+    /// Whether another program gets another HASH.
+    pub(super) renews_hash: bool,
 }
 
 impl<'r> Recipe<'r> {
-    pub fn new(input: &Input, analysis: &Analysis<'r>, strip: &'r [Strip], encoding: Encoding) -> Result<Self> {
+    pub fn new(input: &Input, analysis: &Analysis<'r>, options: &'r Options) -> Result<Self> {
+        Self::only_trimming(input, options).with(input, analysis, &options.strip, Encoding::of(options))
+    }
+
+    pub fn only_trimming(input: &Input, options: &Options) -> Self {
+        let has_hash = input.container.as_ref().is_some_and(|container| container.hash().is_some());
+        Self { renews_hash: has_hash && !options.keep_hash, ..Self::default() }
+    }
+
+    /// This recipe with other things to strip, and another encoding.
+    pub fn with<'n>(
+        &self,
+        input: &Input,
+        analysis: &Analysis<'n>,
+        strip: &'n [Strip],
+        encoding: Encoding,
+    ) -> Result<Recipe<'n>> {
         let program = &input.program;
         let choose = || NewNames::choose(&analysis.fate, program.dxil(), &spared(input, analysis));
         let new_names = strip.contains(&Strip::Names).then(|| program.work(choose)).transpose()?;
-        Ok(Self { strip, encoding, new_names })
+        Ok(Recipe { strip, encoding, new_names, renews_hash: self.renews_hash })
     }
 
     /// The word that takes a part out, if any does.

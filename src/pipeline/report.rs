@@ -34,7 +34,7 @@ pub(super) fn report(
         removed: removed(input, analysis),
         made_internal: made_internal.into_iter().map(|id| module.symbol(id)).collect(),
         stripped: output.stripped.clone(),
-        savings: savings(input, recipe, output, meter, options.keep_hash)?,
+        savings: savings(input, recipe, output, meter)?,
         warnings: warnings(input, analysis, recipe, output).into_iter().map(Warning::from).collect(),
         notes: notes(input, analysis, recipe, output, options),
         ..Report::default()
@@ -58,16 +58,18 @@ fn removed(input: &Input, analysis: &Analysis) -> Vec<Symbol> {
 }
 
 /// In the order trim, strip, encode: each is what its step adds to those before it.
-fn savings(input: &Input, recipe: &Recipe, output: &Output, meter: &Meter, keeps_hash: bool) -> Result<Savings> {
+fn savings(input: &Input, recipe: &Recipe, output: &Output, meter: &Meter) -> Result<Savings> {
     let Some(bytes) = &output.bytes else { return Ok(Savings::default()) };
     let after_stripping = match recipe.encoding {
         Encoding::Original => bytes.len(),
-        _ => meter.size_under(&Recipe { encoding: Encoding::Original, ..recipe.clone() }, keeps_hash)?,
+        _ => meter.size_under(&Recipe { encoding: Encoding::Original, ..recipe.clone() })?,
     };
     let after_trimming = match output.stripped.is_empty() {
         true => after_stripping,
         // A part that cannot be trimmed can still be stripped, and then all is saved by that.
-        false => meter.size_under(&Recipe::default(), keeps_hash).unwrap_or(input.bytes.len()),
+        false => meter
+            .size_under(&Recipe { renews_hash: recipe.renews_hash, ..Recipe::default() })
+            .unwrap_or(input.bytes.len()),
     };
     let saved = |before: usize, after: usize| before as i64 - after as i64;
     Ok(Savings {

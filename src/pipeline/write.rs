@@ -3,6 +3,7 @@
 use super::job::{Job, Task};
 use super::recipe::Encoding;
 use crate::base::error::Result;
+use crate::container::{self, Hash};
 use crate::encode::{Compact, Original};
 use crate::live::needs::{self, Followers};
 use crate::module::{Draft, Plan};
@@ -13,6 +14,8 @@ pub(super) struct Written {
     pub bitcode: Vec<u8>,
     /// Whether any global has gone or changed, so that this is another program.
     pub is_another_program: bool,
+    /// Its identity, if it is another program and the job needs that.
+    pub hash: Option<Hash>,
 }
 
 /// `None` if the module is to stay as it is.
@@ -28,14 +31,26 @@ pub(super) fn write(job: &Job, draft: Draft) -> Result<Option<Written>> {
             let has_blobs = !job.program.module.is_llvm_3_7();
             let compact = Compact::new(&plan.bodies(), has_blobs, |&body, sampler| plan.write_body(body, sampler))?;
             let fitted = plan.write(&compact, threads)?;
-            // Fitting can lose to the abbreviations that a module already has.
-            let unfitted = task.edits().then(|| plan.write(&Original, threads)).transpose()?;
-            match unfitted {
-                Some(unfitted) if unfitted.len() <= fitted.len() => unfitted,
-                None if original.len() <= fitted.len() => return Ok(None),
-                _ => fitted,
+            match smaller_than_fitted(job, &plan, fitted.len())? {
+                Some(unfitted) => unfitted,
+                None => fitted,
             }
         }
     };
-    Ok((bitcode != original).then_some(Written { task, bitcode, is_another_program }))
+    let is_better = bitcode != original && (task.edits() || bitcode.len() < original.len());
+    if !is_better {
+        return Ok(None);
+    }
+    // Here, so that it overlaps with the work on the copies.
+    let hash = (is_another_program && job.needs_hash).then(|| container::hash_of(&bitcode));
+    Ok(Some(Written { task, bitcode, is_another_program, hash }))
+}
+
+/// Fitting can lose to the abbreviations that a module already has, and asking for it must never cost anything.
+fn smaller_than_fitted(job: &Job, plan: &Plan, fitted_size: usize) -> Result<Option<Vec<u8>>> {
+    if !job.task.edits() || job.task.is_always_compact() {
+        return Ok(None);
+    }
+    let unfitted = plan.write(&Original, job.fate.graph.threads)?;
+    Ok((unfitted.len() <= fitted_size).then_some(unfitted))
 }

@@ -54,9 +54,9 @@ impl Shader<'_> {
 
 fn predict(input: &Input, analysis: &Analysis, options: &Options, sizes: &mut Sizes) -> Result<()> {
     let meter = Meter::new(input, analysis, false);
-    let size_under = |strip: &[Strip], encoding: Encoding| {
-        meter.size_under(&Recipe::new(input, analysis, strip, encoding)?, options.keep_hash)
-    };
+    let asked = Recipe::only_trimming(input, options);
+    let size_under =
+        |strip: &[Strip], encoding: Encoding| meter.size_under(&asked.with(input, analysis, strip, encoding)?);
     let trimmed = size_under(&[], Encoding::Original)? as i64;
     let saves_besides = |strip: &[Strip], encoding: Encoding| match size_under(strip, encoding) {
         // A module that holds something unknown can be measured, but not rewritten.
