@@ -104,9 +104,9 @@ impl Error {
         self
     }
 
-    /// Says that the cause is in something that the input's offsets and parts do not describe.
+    /// Says that the cause is in something else than the input. Its place there becomes a part of the message.
     #[cold]
     pub(crate) fn within(self, place: &str) -> Self {
-        Self::new(self.kind(), format!("{place}: {}", self.0.message))
+        Self::new(self.kind(), format!("{place}: {self}"))
     }
 }

@@ -1,6 +1,7 @@
 //! The last phase: puts the new modules in the input's framing, with every other part true to them.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use super::analyse::Analysis;
 use super::open::Input;
@@ -26,6 +27,9 @@ pub(crate) struct Output {
     pub(super) outdates_pdb: bool,
 }
 
+/// New data for the parts of a container, by the offset of the old. Some tags can come twice.
+pub(super) type NewParts<T> = BTreeMap<usize, T>;
+
 pub(super) fn assemble(
     input: &Input,
     analysis: &Analysis,
@@ -46,26 +50,35 @@ pub(super) fn assemble(
     };
 
     let new_hash = program.and_then(|program| program.hash);
-    if let (Some(old), Some(new_hash)) = (pdb, new_hash) {
-        output.pdb = Some(pdb::follow(old, container, new_hash, analysis).map_err(|error| error.within("its PDB"))?);
+    match (new_hash, pdb) {
+        (Some(hash), Some(old)) => output.pdb = Some(pdb::follow(old, container, hash, analysis)?),
+        (Some(_), None) => output.outdates_pdb = relies_on_separate_pdb(container, recipe),
+        (None, _) => {}
     }
-    let has_debug_info = |part: &Part| part.tag == Tag::DEBUG || part.is_private_pdb() && recipe.strips(part).is_none();
-    let is_followed = pdb.is_some() || container.parts.iter().any(has_debug_info);
-    output.outdates_pdb = new_hash.is_some() && container.debug_name().is_some() && !is_followed;
 
-    let mut new_parts: Vec<(Tag, Pieces)> = Vec::new();
-    for (tag, data) in dependent_parts(input, analysis, recipe, new_hash, pdb.is_some())? {
-        new_parts.push((tag, vec![Cow::Owned(data)]));
+    let mut new_parts: NewParts<Pieces> = NewParts::new();
+    for (offset, data) in dependent_parts(input, analysis, recipe, new_hash, pdb.is_some())? {
+        new_parts.insert(offset, vec![Cow::Owned(data)]);
     }
     for Written { task, bitcode, .. } in modules {
-        let header = ProgramPart::open(container.part(task.part).unwrap_or_default())?;
-        new_parts.push((task.part, header.with_bitcode(bitcode)));
+        let old = container.find(task.part).expect("a module is written for the part that it came from");
+        new_parts.insert(old.offset, ProgramPart::open(old.data)?.with_bitcode(bitcode));
     }
     let signing = if signs { Signing::Retail } else { input.signing()? };
     if !new_parts.is_empty() || !output.stripped.is_empty() || input.signing() != Ok(signing) {
         output.bytes = Some(rebuild(container, recipe, new_parts, signing));
     }
     Ok(output)
+}
+
+/// `-Zi` names a PDB whether or not one is written, so a name means little beside ILDB, even if that is stripped now.
+fn relies_on_separate_pdb(container: &Container, recipe: &Recipe) -> bool {
+    let embeds_debug_info = container.find(Tag::DEBUG).is_some() || keeps_private_pdb(container, recipe);
+    container.debug_name().is_some() && !embeds_debug_info
+}
+
+fn keeps_private_pdb(container: &Container, recipe: &Recipe) -> bool {
+    container.parts.iter().any(|part| part.is_private_pdb() && recipe.strips(part).is_none())
 }
 
 /// The new data of the parts that describe the program, and hold no copy of it.
@@ -75,11 +88,10 @@ pub(super) fn dependent_parts(
     recipe: &Recipe,
     new_hash: Option<Hash>,
     has_separate_pdb: bool,
-) -> Result<Vec<(Tag, Vec<u8>)>> {
-    let Some(container) = &input.container else { return Ok(Vec::new()) };
+) -> Result<NewParts<Vec<u8>>> {
+    let mut parts = NewParts::new();
+    let Some(container) = &input.container else { return Ok(parts) };
     let fallout = &analysis.fallout;
-    let private_pdb = container.parts.iter().find(|part| part.is_private_pdb() && recipe.strips(part).is_none());
-    let mut parts = Vec::new();
     for part in container.parts.iter().filter(|part| recipe.strips(part).is_none()) {
         let new = match (part.tag, new_hash) {
             (Tag::PIPELINE_STATE, _) => fallout.pipeline_state.clone(),
@@ -87,15 +99,14 @@ pub(super) fn dependent_parts(
             (Tag::RUNTIME_DATA, _) => runtime_data(input, analysis, recipe, part.data)?,
             (Tag::HASH, Some(hash)) => Some(container::hash_part(hash)),
             (Tag::PRIVATE, Some(hash)) if part.is_private_pdb() => {
-                let followed = pdb::follow(part.data, container, hash, analysis);
-                Some(followed.map_err(|error| error.within("its PDB").in_part(part.tag))?)
+                Some(pdb::follow(part.data, container, hash, analysis).map_err(|error| error.in_part(part.tag))?)
             }
-            (Tag::DEBUG_NAME, Some(hash)) if has_separate_pdb || private_pdb.is_some() => {
+            (Tag::DEBUG_NAME, Some(hash)) if has_separate_pdb || keeps_private_pdb(container, recipe) => {
                 container.debug_name().map(|old| debug_name_part(&old, hash))
             }
             _ => None,
         };
-        parts.extend(new.map(|data| (part.tag, data)));
+        parts.extend(new.map(|data| (part.offset, data)));
     }
     Ok(parts)
 }
@@ -120,13 +131,10 @@ fn stripped(input: &Input, recipe: &Recipe, program: Option<&Written>) -> Vec<St
     Strip::ALL.iter().copied().filter(applies).collect()
 }
 
-fn rebuild(container: &Container, recipe: &Recipe, mut new: Vec<(Tag, Pieces)>, signing: Signing) -> Vec<u8> {
+fn rebuild(container: &Container, recipe: &Recipe, mut new: NewParts<Pieces>, signing: Signing) -> Vec<u8> {
     let mut parts = Vec::with_capacity(container.parts.len());
     for part in container.parts.iter().filter(|part| recipe.strips(part).is_none()) {
-        match new.iter().position(|&(tag, _)| tag == part.tag) {
-            Some(index) => parts.push(new.remove(index)),
-            None => parts.push((part.tag, vec![Cow::Borrowed(part.data)])),
-        }
+        parts.push((part.tag, new.remove(&part.offset).unwrap_or_else(|| vec![Cow::Borrowed(part.data)])));
     }
     container.rebuild(&parts, signing)
 }

@@ -66,9 +66,9 @@ impl<'m, 'a> Meter<'m, 'a> {
 
         let mut size = container.overhead();
         for part in kept {
-            let data_size = match (module_in(part.tag), others.iter().find(|(tag, _)| *tag == part.tag)) {
+            let data_size = match (module_in(part.tag), others.get(&part.offset)) {
                 (Some(module), _) => ProgramPart::open(part.data)?.overhead() + module.bitcode_size,
-                (None, Some((_, data))) => data.len(),
+                (None, Some(data)) => data.len(),
                 (None, None) => part.data.len(),
             };
             size += Part::OVERHEAD + data_size;

@@ -17,6 +17,10 @@ pub(crate) fn hash_in_pdb(pdb: &[u8]) -> Result<Hash> {
 
 /// `old` is the PDB of `shader`.
 pub(super) fn follow(old: &[u8], shader: &Container, new_hash: Hash, analysis: &Analysis) -> Result<Vec<u8>> {
+    rewrite(old, shader, new_hash, analysis).map_err(|error| error.within("its PDB"))
+}
+
+fn rewrite(old: &[u8], shader: &Container, new_hash: Hash, analysis: &Analysis) -> Result<Vec<u8>> {
     let pdb = Pdb::open(old)?;
     if pdb.hash() != shader.hash() {
         return Err(Error::malformed("it has another shader's hash"));

@@ -57,6 +57,18 @@ fn unknown_parts_and_trailing_bytes_are_kept() {
 }
 
 #[test]
+fn of_two_private_parts_only_the_pdb_follows_the_hash() {
+    let fixture = |name: &str| std::fs::read(crate::support::testdata().join("pdb").join(name)).unwrap();
+    let mut parts = container::parts(&fixture("full.dxil"));
+    parts.extend([(*b"PRIV", b"mine".to_vec()), (*b"PRIV", fixture("full.pdb"))]);
+    let library = container::build(&parts);
+    let result = dxtrim::trim(&library, &exporting("sky")).unwrap();
+    let [.., (_, own), (_, pdb)] = &container::parts(&result.bytes)[..] else { panic!() };
+    assert_eq!((own.as_slice(), dxtrim::pdb_hash(pdb).ok()), (&b"mine"[..], result.report.new_hash));
+    assert_eq!(dxtrim::size(&library, &exporting("sky")).unwrap().trim_saves, result.report.savings.total());
+}
+
+#[test]
 fn a_bare_program_and_bare_bitcode_keep_their_framing() {
     let in_container = container::part(&trimmed(&input(RT), &exporting("camera,sky")), b"DXIL").unwrap();
     let program = container::part(&input(RT), b"DXIL").unwrap();
