@@ -29,7 +29,8 @@ pub(super) fn settle(draft: &mut Draft, fate: &Fate, mut lists: Vec<WeakRows>) -
     if lists.is_empty() {
         return Ok(());
     }
-    let originals: Vec<Vec<u64>> = lists.iter().map(|weak| draft.operands(weak.list)).collect();
+    let originals: Vec<Vec<u64>> =
+        lists.iter().map(|weak| draft.unedited_operands(weak.list)).collect::<Result<_>>()?;
 
     // See what is needed without any of them. A row that stays may be what needs another row's subject.
     let mut followers = Followers::default();

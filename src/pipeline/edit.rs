@@ -20,7 +20,7 @@ pub(super) fn edit<'j>(job: &Job<'j>) -> Result<Draft<'j>> {
         match &program.kind {
             Kind::Finished(dxil) => {
                 resources::run(&mut draft, dxil, fallout)?;
-                flags::run(&mut draft, dxil, fallout);
+                flags::run(&mut draft, dxil, fallout)?;
                 rows::finished(&mut draft, fate, dxil)?;
             }
             Kind::FrontEnd { .. } => rows::front_end(&mut draft, fate)?,

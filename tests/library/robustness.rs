@@ -116,6 +116,37 @@ fn unknown_content_is_refused_by_name_but_only_when_a_rewrite_is_needed() {
 }
 
 #[test]
+fn any_metadata_list_may_stand_in_for_any_other() {
+    const NODE: u64 = 3;
+    let nodes = bits::read(&container::modules(&input("dxil/flags-some-kept"))[0]);
+    let list = bits::block_mut(&mut nodes.clone(), METADATA).unwrap().clone();
+    let is_tuple = |&index: &usize| matches!(list[index], Node::Record { code: NODE, .. });
+    let tuples: Vec<usize> = (0..list.len()).filter(is_tuple).collect();
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut trimmed = 0;
+    for _ in 0..3000 {
+        let mut nodes = nodes.clone();
+        let list = bits::block_mut(&mut nodes, METADATA).unwrap();
+        let Node::Record { operands: donor, .. } = list[*random.choice(&tuples).unwrap()].clone() else { panic!() };
+        let Node::Record { operands, .. } = &mut list[*random.choice(&tuples).unwrap()] else { panic!() };
+        let position = random.usize(..=operands.len());
+        operands.splice(position..operands.len().min(position + 1), random.choice(donor));
+        trimmed += usize::from(dxtrim::trim(&bits::write(&nodes), &support::exporting("fineRatio")).is_ok());
+    }
+    assert!(trimmed > 1000, "{trimmed}");
+}
+
+#[test]
+fn types_that_come_after_the_bodies_are_refused() {
+    let mut nodes = bits::read(&container::modules(&input("dxil/flags-some-kept"))[0]);
+    let module = bits::block_mut(&mut nodes, MODULE).unwrap();
+    let types = module.iter().position(|node| matches!(node, Node::Block { id: TYPES, .. })).unwrap();
+    let types = module.remove(types);
+    module.push(types);
+    assert!(dxtrim::trim(&bits::write(&nodes), &support::exporting("fineRatio")).is_err());
+}
+
+#[test]
 fn a_dead_body_is_never_decoded() {
     let intact = input("bitcode/shader-loses-last-entry");
     let damaged = with_node(&intact, FUNCTION, record(99, &[]));

@@ -95,6 +95,14 @@ impl<'m> Draft<'m> {
         self.replaced.contains_key(&item.into())
     }
 
+    /// The operands of an item, for a pass that has its positions from the module. Fails if another has moved them.
+    pub fn unedited_operands(&self, item: impl Into<Item> + Copy) -> Result<Vec<u64>> {
+        match self.is_replaced(item) {
+            true => Err(self.module.refusal("one metadata list serves two purposes")),
+            false => Ok(self.operands(item)),
+        }
+    }
+
     pub fn replace(&mut self, item: impl Into<Item>, operands: Vec<u64>) {
         self.replaced.insert(item.into(), operands);
     }

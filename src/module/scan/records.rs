@@ -62,8 +62,8 @@ impl<'a> Scan<'a> {
             }
             _ => {}
         }
-        self.module.context.signatures.push(signature);
         self.add(Space::Type, place)?;
+        self.module.context.signatures.push(signature);
         self.check(block::TYPES, record)
     }
 
@@ -71,9 +71,9 @@ impl<'a> Scan<'a> {
     fn constant(&mut self, record: &mut Record, place: Place) -> Noted {
         // A block starts at i32, which a module that never says so need not even list.
         let of_type = self.constant_type.or(self.int32);
+        self.add(Space::Value, place)?;
         self.module.constant_types.push(of_type.unwrap_or(TypeId(0)));
         self.module.key_operands.push(record.operand(if record.code == constant::CAST { CAST_OPERAND } else { 0 }));
-        self.add(Space::Value, place)?;
         of_type.ok_or(Fault::UnknownOperands)?;
         self.check(block::CONSTANTS, record)
     }
