@@ -1,4 +1,4 @@
-//! Every limit on an input. `docs/limits.md` states them for users.
+//! The library's limits on an input. `docs/limits.md` states them for users.
 
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
@@ -52,14 +52,14 @@ impl Effort {
         Self { allowance, left: AtomicI64::new(allowance) }
     }
 
-    /// Allows for one more job on the same input.
+    /// Allows for one more job on the same input. Jobs may run at once, so they share what all of them are allowed.
     pub fn renew(&self) {
         self.left.fetch_add(self.allowance, Relaxed);
     }
 
-    /// Fails once too much has been spent, and from then on.
+    /// Fails if that is more than is left.
     pub fn spend(&self, amount: usize) -> Result<(), Error> {
-        if self.left.fetch_sub(amount as i64, Relaxed) < 0 {
+        if self.left.fetch_sub(amount as i64, Relaxed) < amount as i64 {
             return Err(Limit(EXPANSION, "times the input's size in shared entries").exceeded());
         }
         Ok(())

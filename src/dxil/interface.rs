@@ -7,10 +7,11 @@ use crate::live::{Interface, Link, NamedResource, NamedSubobject, Reason};
 use crate::module::Module;
 
 impl Dxil {
-    pub fn interface(&self, module: &Module, rdat: Option<&Rdat>) -> Interface {
+    pub fn interface(&self, module: &Module, rdat: Option<&Rdat>) -> Result<Interface> {
         let mut interface = Interface::of_shader(module, self.entry_functions().collect());
         for resource in &self.resources {
             if let Some(variable) = resource.symbol {
+                module.effort.spend(8 * resource.label(module).len())?;
                 interface.resources.push(NamedResource { name: resource.label(module).to_vec(), variable });
             }
         }
@@ -18,7 +19,7 @@ impl Dxil {
             let is_hit_group = matches!(subobject.kind, SubobjectKind::HitGroup { .. });
             interface.subobjects.push(NamedSubobject { name: subobject.name.to_vec(), is_hit_group });
         }
-        interface
+        Ok(interface)
     }
 
     pub fn links(&self, module: &Module) -> Result<Vec<Link>> {

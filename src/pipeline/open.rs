@@ -65,7 +65,7 @@ impl<'a> Input<'a> {
     ) -> Result<Self> {
         let module = &program.module;
         let interface = match &program.kind {
-            Kind::Finished(dxil) => dxil.interface(module, runtime_data.readable()),
+            Kind::Finished(dxil) => dxil.interface(module, runtime_data.readable())?,
             Kind::FrontEnd { entries } => Interface::of_front_end(module, entries.clone())?,
             Kind::HighLevel | Kind::Plain => Interface::of_plain(module),
         };

@@ -31,6 +31,12 @@ use Slot::{
     VariableFlags, Visibility,
 };
 
+// With a string table, the record of a global or a comdat starts with its name's place there.
+pub(crate) const NAME_OFFSET: usize = 0;
+pub(crate) const NAME_SIZE: usize = 1;
+/// Without one, a comdat spells its name out, after its kind and the name's length.
+pub(crate) const OLD_COMDAT_NAME: usize = 2;
+
 // A variable's flags.
 pub(crate) const IS_CONSTANT: u64 = 1;
 /// The record has the type of the value, and not of its address.

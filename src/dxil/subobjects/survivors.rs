@@ -94,13 +94,16 @@ impl<'r> Sweep<'_, 'r> {
 
     /// A setting goes with the last of its associations, for the same reason.
     fn settings(&mut self) {
+        // Settings that share a name share its associations.
+        let mut by_name: HashMap<&[u8], Option<Cause>> = HashMap::default();
         for (index, setting) in self.directory.subobjects.iter().enumerate() {
             let SubobjectKind::Setting { .. } = setting.kind else { continue };
             let associations = self.directory.associations_of(index);
-            self.survivors.causes[index] = match associations.iter().find(|&&other| self.survivors.stays(other)) {
+            let find_cause = || match associations.iter().find(|&&other| self.survivors.stays(other)) {
                 Some(&association) => Some(Cause::after(Named::Subobject(association), Reason::Associated)),
                 None => associations.is_empty().then_some(Cause::root(Reason::Default)),
             };
+            self.survivors.causes[index] = *by_name.entry(setting.name).or_insert_with(find_cause);
         }
     }
 

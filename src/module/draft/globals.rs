@@ -93,7 +93,8 @@ impl Draft<'_> {
             return;
         }
         if let Some(Run { offset, size }) = edit.new_name.filter(|_| self.module.context.has_strtab) {
-            record.operands[..2].copy_from_slice(&[offset.into(), size.into()]);
+            record.operands[globals::NAME_OFFSET] = offset.into();
+            record.operands[globals::NAME_SIZE] = size.into();
         }
         for (slot, operand) in self.slots(record) {
             match slot {

@@ -1,10 +1,12 @@
 //! Questions about globals that their own records do not answer.
 
+use std::borrow::Cow;
+
 use crate::base::error::Result;
 use crate::bitstream::Record;
 use crate::module::{Module, Place};
 use crate::schema::codes::block;
-use crate::schema::globals::{NO_DEDUPLICATE, name_operands};
+use crate::schema::globals::{NAME_OFFSET, NAME_SIZE, NO_DEDUPLICATE, OLD_COMDAT_NAME, name_operands};
 use crate::schema::{Item, MetadataId, Space, ValueId, attributes};
 
 impl Module<'_> {
@@ -16,13 +18,13 @@ impl Module<'_> {
         &self.comdat_members[comdat.index as usize]
     }
 
-    pub fn comdat_name(&self, comdat: Item) -> Result<Vec<u8>> {
+    pub fn comdat_name(&self, comdat: Item) -> Result<Cow<'_, [u8]>> {
         let record = self.record(comdat)?;
         if !self.context.has_strtab {
-            return Ok(record.text(["kind", "nameLength"].len()).collect());
+            return Ok(record.text(OLD_COMDAT_NAME).collect());
         }
-        let [offset, size] = [0, 1].map(|position| record.operand(position) as usize);
-        Ok(self.names.iter().skip(offset).take(size).copied().collect())
+        let [offset, size] = [NAME_OFFSET, NAME_SIZE].map(|position| record.operand(position) as usize);
+        Ok(self.names.get(offset..).and_then(|rest| rest.get(..size)).unwrap_or_default().into())
     }
 
     /// Whether a linker keeps only one of the comdats that have this one's name.

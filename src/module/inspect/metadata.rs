@@ -49,7 +49,10 @@ impl<'a> Module<'a> {
     pub fn string(&self, node: impl Into<Option<MetadataId>>) -> Result<Option<Cow<'a, [u8]>>> {
         let Some(node) = node.into() else { return Ok(None) };
         Ok(match self.places.get(node) {
-            Some(&Place::Text { start, end }) => Some(Cow::Borrowed(&self.stream.bytes[start as usize..end as usize])),
+            Some(&Place::Text { start, end }) => {
+                self.effort.spend(8 * (end - start) as usize)?;
+                Some(Cow::Borrowed(&self.stream.bytes[start as usize..end as usize]))
+            }
             _ if self.code(node) == Some(metadata::STRING) => Some(self.record(node)?.text(0).collect()),
             _ => None,
         })

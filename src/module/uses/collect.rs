@@ -22,6 +22,8 @@ pub(super) struct Collector {
     most_stops: usize,
     /// What the entry being read depends on. The rest of its stop is already in place.
     spaces: u16,
+    /// Whether BLOCKINFO gives every body an abbreviation with a blob.
+    inherits_blob: bool,
 }
 
 /// The body's own metadata, through which a pinned node may reach a global.
@@ -53,11 +55,12 @@ impl Collector {
             stop_count: 0,
             most_stops: 0,
             spaces: 0,
+            inherits_blob: module.info.of(block::FUNCTION).iter().any(|abbrev| abbrev.tail == Tail::Blob),
         }
     }
 
     pub fn collect(&mut self, module: &Module, body: Body) -> Uses {
-        self.start(body.block, module.info.of(body.block.id));
+        self.start(body.block);
         let visited = module.visit_body(body, &mut Record::new(0, Vec::with_capacity(32)), self);
         Uses { failure: visited.err(), ..self.finish() }
     }
@@ -82,19 +85,19 @@ impl Collector {
         (reference.index as usize).checked_sub(first_local).filter(|_| reference.space == Space::Metadata)
     }
 
-    fn start(&mut self, body: Block, inherited: &[Abbrev]) {
+    fn start(&mut self, body: Block) {
         // A body's stops take at most twice its own size.
         self.most_stops = 2 * body.size() / size_of::<Stop>();
         self.stops.resize(self.stops.len().max(self.most_stops + 1), Stop::default());
         (self.stop_count, self.spaces) = (0, 0);
-        inherited.iter().for_each(|abbrev| self.beware_of(abbrev));
+        if self.inherits_blob {
+            self.beware_of_blobs();
+        }
     }
 
     /// A blob is aligned, so its bits mean nothing elsewhere. A body that may have one gets no stops.
-    fn beware_of(&mut self, abbrev: &Abbrev) {
-        if abbrev.tail == Tail::Blob {
-            self.most_stops = 0;
-        }
+    fn beware_of_blobs(&mut self) {
+        self.most_stops = 0;
     }
 
     /// Keeps the entry just read if it is a stop. That is too hard to predict for a branch.
@@ -170,7 +173,7 @@ impl BodyVisitor for Collector {
     #[inline(always)]
     fn before_entry(&mut self, reader: &mut Reader, next_value: &mut u32) {
         self.end_entry();
-        self.spaces = if next_value.is_multiple_of(1 << 15) { Stop::ALWAYS } else { 0 };
+        self.spaces = if next_value.is_multiple_of(Stop::MOST_VALUES_APART) { Stop::ALWAYS } else { 0 };
         self.stops[self.stop_count] = Stop { bit: reader.position() as u32, next_value: *next_value as u16, spaces: 0 };
     }
 
@@ -183,8 +186,8 @@ impl BodyVisitor for Collector {
 
     fn define(&mut self, abbrev: &Abbrev) {
         self.spaces = Stop::ALWAYS;
-        if !self.local.is_being_read {
-            self.beware_of(abbrev);
+        if !self.local.is_being_read && abbrev.tail == Tail::Blob {
+            self.beware_of_blobs();
         }
     }
 

@@ -44,6 +44,8 @@ pub(super) struct Stop {
 impl Stop {
     /// The bit, which is no space's, of an entry that is never copied.
     pub const ALWAYS: u16 = 1 << 15;
+    /// Half of what [`Self::next_value`] can count.
+    pub const MOST_VALUES_APART: u32 = 1 << (u16::BITS - 1);
 }
 
 #[derive(Default)]

@@ -66,7 +66,8 @@ fn resource_types(dxil: &Dxil, fate: &Fate) -> Result<HashSet<TypeId>> {
 fn spelt_in(module: &Module, function: ValueId, names: &Names) -> Result<Vec<TypeId>> {
     let name = String::from_utf8_lossy(module.name(function));
     let mut spelt: Vec<TypeId> = module.types_within(vec![module.global(function).value_type])?.into_iter().collect();
-    spelt.retain(|id| names.get(id).is_some_and(|part| name.contains(&*String::from_utf8_lossy(part))));
+    let is_spelt = |part: &Vec<u8>| part.len() <= name.len() && name.contains(&*String::from_utf8_lossy(part));
+    spelt.retain(|id| names.get(id).is_some_and(is_spelt));
     spelt.sort_unstable();
     Ok(spelt)
 }
