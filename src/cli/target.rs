@@ -1,6 +1,6 @@
 //! Writes one output to what was planned for it.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -47,8 +47,8 @@ impl Target {
 }
 
 fn create(path: &Path, bytes: &[u8], input: &Contents) -> io::Result<()> {
-    // Version control leaves inputs read-only, and an input's attributes on Windows say nothing of who may read it.
-    let permissions = input.permissions.as_ref().filter(|permissions| cfg!(unix) && !permissions.readonly());
+    let permissions = input.permissions.as_ref().and_then(inherited);
+    let permissions = permissions.as_ref();
     match (replace::create(path, bytes, permissions), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
             fs::create_dir_all(folder)?;
@@ -56,4 +56,18 @@ fn create(path: &Path, bytes: &[u8], input: &Contents) -> io::Result<()> {
         }
         (result, _) => result,
     }
+}
+
+/// An output is no easier to read than its input. Version control leaves inputs read-only, which outputs need not be.
+#[cfg(unix)]
+fn inherited(input: &Permissions) -> Option<Permissions> {
+    use std::os::unix::fs::PermissionsExt;
+    const OWNER_WRITES: u32 = 0o200;
+    Some(Permissions::from_mode(input.mode() | OWNER_WRITES))
+}
+
+/// An input's attributes on Windows say nothing of who may read it.
+#[cfg(not(unix))]
+fn inherited(_: &Permissions) -> Option<Permissions> {
+    None
 }

@@ -67,6 +67,10 @@ fn permissions_and_links_are_kept() {
     sandbox.run("in --out-dir out", 0);
     assert!(sandbox.path("link").is_symlink() && sandbox.get("in/rt.dxil").len() < input(RT).len());
     assert_eq!((mode("in/rt.dxil"), mode("out/rt.dxil")), (0o640, 0o640));
+
+    fs::set_permissions(sandbox.path("in/rt.dxil"), fs::Permissions::from_mode(0o400)).unwrap();
+    sandbox.run("in/rt.dxil -o private.dxil", 0);
+    assert_eq!(mode("private.dxil"), 0o600);
 }
 
 #[test]
