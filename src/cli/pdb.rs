@@ -39,10 +39,14 @@ impl<'a> PdbFolders<'a> {
         let Some(old_hash) = report.old_hash.filter(|_| report.old_hash != report.new_hash) else {
             return Ok((trimmed, None));
         };
-        let Some(old) = self.find(source, report.old_debug_name.as_deref(), old_hash) else {
+        let mut passed_over = Vec::new();
+        let Some(old) = self.find(source, report.old_debug_name.as_deref(), old_hash, &mut passed_over) else {
             // A shader that does not name a PDB may have one all the same, and the command line says that it does.
             if !self.0.is_empty() && report.old_debug_name.is_none() {
                 report.warnings.push(WarningKind::PdbOutdated.into());
+            }
+            for why in passed_over {
+                terminal::note(format_args!("{}: {why}", source.label()));
             }
             return Ok((trimmed, None));
         };
@@ -55,7 +59,13 @@ impl<'a> PdbFolders<'a> {
     }
 
     /// A file of the right name may be another build's, so only its hash counts.
-    fn find(&self, source: &Source, debug_name: Option<&str>, hash: [u8; 16]) -> Option<PdbFile> {
+    fn find(
+        &self,
+        source: &Source,
+        debug_name: Option<&str>,
+        hash: [u8; 16],
+        passed_over: &mut Vec<String>,
+    ) -> Option<PdbFile> {
         // The shader may have been built on Windows.
         let stated = debug_name.map(|name| PathBuf::from(name.replace('\\', "/")));
         let by_hash = PathBuf::from(dxtrim::pdb_name(hash));
@@ -64,20 +74,32 @@ impl<'a> PdbFolders<'a> {
 
         let folders = source.path.parent().into_iter().chain(self.0.iter().map(PathBuf::as_path));
         let in_folders = folders.flat_map(|folder| names.iter().flatten().map(|name| folder.join(name)));
-        let mut candidates = stated.clone().into_iter().chain(in_folders).filter_map(PdbFile::read);
-        candidates.find(|pdb| dxtrim::pdb_hash(&pdb.bytes) == Ok(hash))
+        for path in stated.clone().into_iter().chain(in_folders).filter(|path| path.exists()) {
+            match PdbFile::read(path.clone()).and_then(|pdb| pdb.of_shader(hash)) {
+                Ok(pdb) => return Some(pdb),
+                Err(why) => passed_over.push(format!("passed over {}: {why}", terminal::path(&path))),
+            }
+        }
+        passed_over.dedup();
+        None
     }
 }
 
 impl PdbFile {
     /// The path comes from a shader, and so may lead to a pipe or to anything else.
-    fn read(path: PathBuf) -> Option<Self> {
-        let metadata = path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_INPUT_SIZE as u64)?;
-        Some(Self { bytes: fs::read(&path).ok()?, permissions: metadata.permissions(), path })
+    fn read(path: PathBuf) -> Result<Self> {
+        let metadata = path.metadata()?;
+        ensure!(metadata.is_file() && metadata.len() <= MAX_INPUT_SIZE as u64, "it is no PDB");
+        Ok(Self { bytes: fs::read(&path)?, permissions: metadata.permissions(), path })
+    }
+
+    fn of_shader(self, hash: [u8; 16]) -> Result<Self> {
+        ensure!(dxtrim::pdb_hash(&self.bytes)? == hash, "it is another shader's");
+        Ok(self)
     }
 
     pub fn write(&self) -> Result<()> {
-        let written = match Self::read(self.path.clone()) {
+        let written = match Self::read(self.path.clone()).ok() {
             Some(earlier) if earlier.bytes == self.bytes => Ok(()),
             Some(_) => self.path.metadata().and_then(|old| replace::overwrite(&self.path, &self.bytes, &old)),
             None => replace::create(&self.path, &self.bytes, Some(&self.permissions)),

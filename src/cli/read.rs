@@ -139,11 +139,11 @@ fn read_shader(mut reader: impl Read, expected: u64) -> Result<Bytes> {
     ensure!(expected <= MAX_INPUT_SIZE as u64, "over the limit of {} MiB", MAX_INPUT_SIZE >> 20);
     #[cfg(target_os = "linux")]
     if expected as usize >= huge_pages::WORTHWHILE {
-        return Ok(Box::new(huge_pages::read(bytes.as_slice().chain(reader), expected as usize)?));
+        return Ok(Box::new(huge_pages::read(bytes.as_slice().chain(reader), expected as usize).map_err(Unreadable)?));
     }
     bytes.reserve_exact((expected as usize).saturating_sub(bytes.len()));
     // One byte past the limit is enough for the library to refuse a stream.
-    reader.take((MAX_INPUT_SIZE + 1 - bytes.len()) as u64).read_to_end(&mut bytes)?;
+    reader.take((MAX_INPUT_SIZE + 1 - bytes.len()) as u64).read_to_end(&mut bytes).map_err(Unreadable)?;
     Ok(Box::new(bytes))
 }
 

@@ -59,7 +59,7 @@ fn another_build_s_pdb_is_not_taken_for_the_shader_s() {
     for wrong in [&fixture("slim.pdb")[..], &fixture("full.pdb")[..700], b""] {
         sandbox.put("build/rt.pdb", wrong);
         let said = sandbox.run(&format!("{NARROW} -o out.dxil -q"), 0).said;
-        assert!(said.contains("--pdb-dir") && said.contains("--keep-hash"), "{said}");
+        assert!(said.contains("--pdb-dir") && said.contains("--keep-hash") && said.contains("passed over"), "{said}");
         assert_eq!(sandbox.files("build"), ["rt.dxil", "rt.pdb"]);
     }
 }
