@@ -13,7 +13,7 @@ use crate::base::text;
 use crate::dxil::subobjects::{Directory, Survivors};
 use crate::live::{Cause, Named, Reason};
 use crate::names::{NameCheck, Patterns, Sought};
-use crate::pipeline::{self, Analysis, Input};
+use crate::pipeline::{self, Input, Marking};
 use crate::schema::ValueId;
 
 /// Why one symbol stays, or that it does not.
@@ -123,9 +123,9 @@ impl Shader<'_> {
     pub fn explain(&self, name: &str, options: &Options) -> Result<Explanations, Error> {
         let no_symbols = || Error::new(ErrorKind::Name, "the container has no DXIL part, and so no symbols");
         let input = self.input().ok_or_else(no_symbols)?;
-        let analysis = pipeline::find_live(input, options)?;
+        let marking = pipeline::mark(input, options)?;
         let directory = input.directory();
-        let mut tracer = Tracer::new(input, &analysis, directory.as_ref());
+        let mut tracer = Tracer::new(input, &marking, directory.as_ref());
         let asked = tracer.find(name, directory.as_ref())?;
         let questions = asked.into_iter().map(|named| tracer.ask(named)).collect();
         Ok(Explanations { questions, links: tracer.links })
@@ -135,7 +135,7 @@ impl Shader<'_> {
 /// Follows causes back to their roots, each only once.
 struct Tracer<'t, 'a> {
     input: &'t Input<'a>,
-    analysis: &'t Analysis<'t>,
+    marking: &'t Marking<'t>,
     /// By subobject.
     subobject_causes: Vec<Option<Cause>>,
     /// The resources that each variable is the symbol of.
@@ -145,14 +145,14 @@ struct Tracer<'t, 'a> {
 }
 
 impl<'t, 'a> Tracer<'t, 'a> {
-    fn new(input: &'t Input<'a>, analysis: &'t Analysis<'t>, directory: Option<&Directory>) -> Self {
-        let survivors = directory.map(|directory| Survivors::find(directory, |id| analysis.fate.keeps(id)));
+    fn new(input: &'t Input<'a>, marking: &'t Marking<'t>, directory: Option<&Directory>) -> Self {
+        let survivors = directory.map(|directory| Survivors::find(directory, |id| marking.fate.keeps(id)));
         let subobject_causes = survivors.map(|survivors| survivors.causes).unwrap_or_default();
         let mut resources: HashMap<ValueId, Vec<usize>> = HashMap::default();
         for (index, resource) in input.interface.resources.iter().enumerate() {
             resources.entry(resource.variable).or_default().push(index);
         }
-        Self { input, analysis, subobject_causes, resources, links: Vec::new(), link_of: HashMap::default() }
+        Self { input, marking, subobject_causes, resources, links: Vec::new(), link_of: HashMap::default() }
     }
 
     /// What `name` asks about.
@@ -205,7 +205,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     fn cause(&self, named: Named) -> Option<Cause> {
-        let Analysis { selection, fate, .. } = self.analysis;
+        let Marking { selection, fate, .. } = self.marking;
         let requested = selection.causes.get(&named).copied();
         match named {
             Named::Subobject(index) => self.subobject_causes[index].map(|cause| requested.unwrap_or(cause)),

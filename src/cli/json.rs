@@ -1,4 +1,4 @@
-//! Every JSON report. `docs/json.md` describes the fields, which users' programs rely on.
+//! The JSON reports over many files. `docs/json.md` describes the fields, which users' programs rely on.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

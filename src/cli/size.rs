@@ -20,7 +20,7 @@ const ROWS: usize = 10;
 /// One input, measured.
 struct Measure {
     sizes: Sizes,
-    warning: Option<&'static str>,
+    warning: Option<String>,
 }
 
 /// All the inputs, measured.
@@ -57,7 +57,7 @@ fn measure_all(arguments: &SizeArguments, measured: &mut Measured, mut json: Opt
             let source = &batch.listing.files[index];
             if let Some(json) = &mut json {
                 json.add(&match &result {
-                    Ok(Measure { sizes, warning }) => json::measured_file(source, sizes, warning.as_slice()),
+                    Ok(Measure { sizes, warning }) => json::measured_file(source, sizes, warning.as_deref().as_slice()),
                     Err(error) => json::failed_file(source, error),
                 })?;
             }
@@ -72,9 +72,9 @@ fn measure(input: &[u8], options: &Options) -> Result<Measure> {
     match dxtrim::size(input, options) {
         Err(error) if error.kind() == ErrorKind::Digest => {
             let mut options = options.clone();
+            // Signing takes any digest, and changes no size.
             options.sign = true;
-            let warning = "the container's digest is wrong, so it was damaged or edited after signing";
-            Ok(Measure { sizes: dxtrim::size(input, &options)?, warning: Some(warning) })
+            Ok(Measure { sizes: dxtrim::size(input, &options)?, warning: Some(error.to_string()) })
         }
         sizes => Ok(Measure { sizes: sizes?, warning: None }),
     }

@@ -86,7 +86,7 @@ impl Part<'_> {
     }
 
     /// Whether it holds another copy of the program. Before validator 1.5, STAT held counters instead.
-    pub fn is_companion(&self) -> bool {
+    pub fn is_copy(&self) -> bool {
         matches!(self.tag, Tag::REFLECTION | Tag::DEBUG) && ProgramPart::starts(self.data)
     }
 

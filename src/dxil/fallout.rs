@@ -57,7 +57,7 @@ impl Fallout {
 
         let mut resources = Vec::new();
         for resource in &dxil.resources {
-            if resource.symbol.is_none_or(|symbol| fate.keeps(symbol)) {
+            if resource.stays(fate) {
                 resources.push(resource);
             } else {
                 fallout.lost_resources.insert(resource.id);

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::Dxil;
 use super::flags::{Features, ShaderFlags as Flags};
 use super::operations::{self, Estimate, may, must};
-use super::validity::Needed;
+use super::validity::ExtraRoot;
 use crate::base::error::Result;
 use crate::base::warning::WarningKind;
 use crate::live::{Graph, Liveness, Reason, Root};
@@ -26,7 +26,7 @@ const FROM_ENTRY: Estimate = may(&[
     Flags::MESH_DERIVATIVES,
 ]);
 
-pub(crate) fn find(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<Vec<Needed>> {
+pub(crate) fn find(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<Vec<ExtraRoot>> {
     let module = graph.module;
     let (live, dead): (Vec<_>, Vec<_>) = module.definitions().into_iter().partition(|&id| liveness.reaches(id));
     if dead.is_empty() || dxil.is_clang_shader() {
@@ -46,7 +46,7 @@ pub(crate) fn find(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<Ve
         let causes = unexplained & (may_cause(module, function, &by_type)? | as_entry);
         if !causes.is_empty() {
             let why = WarningKind::KeptForFlag { function: module.symbol(function), flag: causes.a_name() };
-            needed.push(Needed { root: Root::new(function, Reason::ShaderFlag), why });
+            needed.push(ExtraRoot { root: Root::new(function, Reason::ShaderFlag), why });
         }
     }
     Ok(needed)

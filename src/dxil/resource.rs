@@ -2,6 +2,7 @@
 
 use crate::base::error::Result;
 use crate::container::{ResourceClass, ResourceId};
+use crate::live::Fate;
 use crate::module::{Module, Tuple};
 use crate::schema::{MetadataId, ValueId};
 
@@ -61,6 +62,11 @@ impl Resource {
             Some(symbol) if self.name.is_empty() => module.name(symbol),
             _ => &self.name,
         }
+    }
+
+    /// One without a symbol is bound by its ID, and so always stays.
+    pub fn stays(&self, fate: &Fate) -> bool {
+        self.symbol.is_none_or(|symbol| fate.keeps(symbol))
     }
 
     pub(super) fn is_uav(&self) -> bool {

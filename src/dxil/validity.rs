@@ -10,14 +10,14 @@ use crate::module::Module;
 use crate::schema::ValueId;
 
 /// A root that nobody asked for, and what to say about it.
-pub(crate) struct Needed {
+pub(crate) struct ExtraRoot {
     pub root: Root,
     pub why: WarningKind,
 }
 
 /// A hull shader for each patch-constant function that stays without any. Its operations are invalid in a function
 /// that no hull shader names.
-pub(crate) fn hull_shaders(dxil: &Dxil, module: &Module, liveness: &Liveness) -> Vec<Needed> {
+pub(crate) fn hull_shaders(dxil: &Dxil, module: &Module, liveness: &Liveness) -> Vec<ExtraRoot> {
     let pairs = dxil.entries.iter().filter_map(|entry| entry.function.zip(entry.patch_constant_function));
     let mut served: HashSet<ValueId> =
         pairs.clone().filter(|&(shader, _)| liveness.reaches(shader)).map(|(_, function)| function).collect();
@@ -26,14 +26,14 @@ pub(crate) fn hull_shaders(dxil: &Dxil, module: &Module, liveness: &Liveness) ->
         if liveness.reaches(function) && served.insert(function) {
             let (hull_shader, patch_constant_function) = (module.symbol(shader), module.symbol(function));
             let why = WarningKind::KeptHullShader { hull_shader, patch_constant_function };
-            needed.push(Needed { root: Root::new(shader, Reason::HullShader), why });
+            needed.push(ExtraRoot { root: Root::new(shader, Reason::HullShader), why });
         }
     }
     needed
 }
 
 /// A function to use each thing that is kept on request, where the validator rejects it unused.
-pub(crate) fn users(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<Vec<Needed>> {
+pub(crate) fn users(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<Vec<ExtraRoot>> {
     let module = graph.module;
     let mut unused = invalid_unless_used(dxil, module, liveness);
     if unused.is_empty() {
@@ -59,7 +59,7 @@ pub(crate) fn users(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<V
         }
         if from_dead.is_root(user) {
             let why = WarningKind::KeptUser { user: module.symbol(user), used: module.symbol(symbol) };
-            needed.push(Needed { root: Root::new(user, Reason::User), why });
+            needed.push(ExtraRoot { root: Root::new(user, Reason::User), why });
         }
     }
     Ok(needed)

@@ -76,7 +76,8 @@ impl Liveness {
             return Err(Error::malformed("damaged bitcode: named metadata lists a node that does not exist"));
         }
         self.roots.extend(&roots);
-        let marker = Marker { graph, found: self, pending: roots, wave: Vec::new(), record: Record::default() };
+        let pending = roots.into_iter().map(|Root { item, reason }| Reached { item, reason }).collect();
+        let marker = Marker { graph, found: self, pending, wave: Vec::new(), record: Record::default() };
         marker.drain()
     }
 
@@ -107,10 +108,16 @@ struct Marker<'g, 'm> {
     graph: &'g Graph<'m>,
     found: Liveness,
     /// What the global at hand leads to.
-    pending: Vec<Root>,
+    pending: Vec<Reached>,
     /// The globals that are marked, and whose successors are not.
     wave: Vec<ValueId>,
     record: Record<'m>,
+}
+
+#[derive(Clone, Copy)]
+struct Reached {
+    item: Item,
+    reason: Reason,
 }
 
 impl Marker<'_, '_> {
@@ -129,7 +136,7 @@ impl Marker<'_, '_> {
     /// Goes through constants, comdats and metadata as far as the globals behind them.
     fn mark_pending(&mut self, from: Option<ValueId>) -> Result<()> {
         let mut next = 0;
-        while let Some(&Root { item, reason }) = self.pending.get(next) {
+        while let Some(&Reached { item, reason }) = self.pending.get(next) {
             next += 1;
             if !self.found.reached.insert(item) {
                 continue;
@@ -150,7 +157,7 @@ impl Marker<'_, '_> {
     fn enqueue_successors(&mut self, item: Item, inherited: Option<Reason>) -> Result<()> {
         let shown = self.graph.successors(item, &mut self.record, |successor, reason| {
             if !self.found.reached.contains(successor) {
-                self.pending.push(Root::new(successor, inherited.unwrap_or(reason)));
+                self.pending.push(Reached { item: successor, reason: inherited.unwrap_or(reason) });
             }
         });
         match shown {

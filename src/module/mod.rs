@@ -45,7 +45,7 @@ pub(crate) struct Module<'a> {
     pub assembly: Vec<u8>,
     pub summary: Summary,
     pub context: Context,
-    /// Spent, in bits, by every question that decodes a record.
+    /// Spent, in bits, by the questions that many entries can ask of one record. Marking visits each only once.
     pub effort: Effort,
     /// See [`Self::check_known`].
     first_unknown: Option<Error>,

@@ -130,7 +130,7 @@ fn insertions(draft: &Draft, kept: &ItemSet) -> Vec<Insertion> {
     let ids = (draft.module.count(Space::Metadata) as u32..).map(MetadataId);
     let all = draft.added[Space::Metadata].iter().zip(ids);
     let mut insertions: Vec<Insertion> =
-        all.map(|(addition, added)| Insertion { before: MetadataId(addition.anchor), added }).collect();
+        all.filter_map(|(addition, added)| Some(Insertion { before: addition.before?, added })).collect();
     insertions.retain(|insertion| kept.contains(insertion.added));
     insertions.sort_unstable();
     insertions
@@ -170,6 +170,7 @@ fn keep_implied_types(draft: &Draft, kept: &mut ItemSet) {
             Some(types::ARRAY | types::NAMED_STRUCT | types::OPAQUE | types::TARGET) => false,
             _ => {
                 let see = |part: Reference| parts_are_kept &= kept.contains(part.item());
+                // Nothing needs this type, so if it is damaged it can simply go.
                 draft.references(id.into(), &mut Default::default(), see).is_ok()
             }
         };

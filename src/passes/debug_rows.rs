@@ -32,7 +32,7 @@ pub(super) fn find(fate: &Fate) -> Result<Vec<WeakRows>> {
         let mut rows = Vec::new();
         for (start, row) in module.tuple(list)?.iter().enumerate() {
             let Some(row) = row else { continue };
-            if attached_to_dead.contains(&row) || names_dead_global(fate, row)? {
+            if attached_to_dead.contains(&row) || describes_dead_global(fate, row)? {
                 rows.push(WeakRow { start, subject: row.into() });
             }
         }
@@ -42,7 +42,7 @@ pub(super) fn find(fate: &Fate) -> Result<Vec<WeakRows>> {
 }
 
 /// In older debug info the row names the global, and not the other way round.
-fn names_dead_global(fate: &Fate, row: MetadataId) -> Result<bool> {
+fn describes_dead_global(fate: &Fate, row: MetadataId) -> Result<bool> {
     let module = fate.module();
     let described = match module.code(row) {
         Some(metadata::SUBPROGRAM) => operand(module, row, SUBPROGRAM_FUNCTION)?,

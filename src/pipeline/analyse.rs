@@ -17,25 +17,32 @@ pub(crate) struct Analysis<'i> {
     pub warnings: Vec<WarningKind>,
 }
 
-pub(crate) fn analyse<'i>(input: &'i Input, options: &Options) -> Result<Analysis<'i>> {
-    let mut analysis = find_live(input, options)?;
-    let program = &input.program;
-    if let Some(dxil) = program.dxil() {
-        let pipeline_state = input.part(Tag::PIPELINE_STATE).zip(program.header.map(|header| header.kind()));
-        analysis.fallout = program.work(|| Fallout::find(dxil, &analysis.fate, &input.runtime_data, pipeline_state))?;
-    }
-    Ok(analysis)
+/// The part of an analysis that says why something stays.
+pub(crate) struct Marking<'i> {
+    pub selection: Selection,
+    pub fate: Fate<'i>,
+    warnings: Vec<WarningKind>,
 }
 
-/// The analysis without any fallout, which is enough to say why something stays.
-pub(crate) fn find_live<'i>(input: &'i Input, options: &Options) -> Result<Analysis<'i>> {
+pub(crate) fn analyse<'i>(input: &'i Input, options: &Options) -> Result<Analysis<'i>> {
+    let Marking { selection, fate, warnings } = mark(input, options)?;
+    let program = &input.program;
+    let pipeline_state = input.part(Tag::PIPELINE_STATE).zip(program.header.map(|header| header.kind()));
+    let fallout = match program.dxil() {
+        Some(dxil) => program.work(|| Fallout::find(dxil, &fate, &input.runtime_data, pipeline_state))?,
+        None => Fallout::default(),
+    };
+    Ok(Analysis { selection, fate, fallout, warnings })
+}
+
+pub(crate) fn mark<'i>(input: &'i Input, options: &Options) -> Result<Marking<'i>> {
     input.program.work(|| {
         let (selection, mut warnings) = select(input, options)?;
         let fate = roots::decide(input, &selection, options.threads(), &mut warnings)?;
         if fate.changes_any() {
             fate.liveness.check_complete()?;
         }
-        Ok(Analysis { selection, fate, fallout: Fallout::default(), warnings })
+        Ok(Marking { selection, fate, warnings })
     })
 }
 

@@ -12,7 +12,7 @@ use crate::base::error::Result;
 use crate::base::options::Strip;
 use crate::container::pdb::debug_name_part;
 use crate::container::rdat::Rdat;
-use crate::container::{self, Container, Hash, Part, Pieces, ProgramPart, Signing, Tag};
+use crate::container::{self, Container, Hash, Pieces, ProgramPart, Signing, Tag};
 
 #[derive(Default)]
 pub(crate) struct Output {

@@ -1,15 +1,15 @@
 //! The third phase: runs the passes, in order, on one module.
 
-use super::job::Job;
 use super::open::Kind;
 use super::recipe::Encoding;
+use super::rewrite::Rewrite;
 use crate::base::error::Result;
 use crate::container::Tag;
 use crate::module::Draft;
 use crate::passes::{constructors, debug_info, flags, linkage, names, resources, rows};
 
-pub(super) fn edit<'j>(job: &Job<'j>) -> Result<Draft<'j>> {
-    let Job { program, fate, fallout, task, .. } = *job;
+pub(super) fn edit<'r>(rewrite: &Rewrite<'r>) -> Result<Draft<'r>> {
+    let Rewrite { program, fate, fallout, task, .. } = *rewrite;
     let mut draft = Draft::new(&program.module);
     draft.changes_object_code = task.trims;
     draft.omits.unused_tags = task.encoding != Encoding::Original;
@@ -30,9 +30,9 @@ pub(super) fn edit<'j>(job: &Job<'j>) -> Result<Draft<'j>> {
     if task.strips_debug {
         debug_info::run(&mut draft, fate, program.dxil().is_some())?;
     }
-    match job.new_names {
+    match rewrite.new_names {
         Some(new_names) if task.part == Tag::PROGRAM => names::run(&mut draft, fate, program.dxil(), new_names)?,
-        Some(new_names) => names::run_on_companion(&mut draft, new_names),
+        Some(new_names) => names::rename_symbols(&mut draft, new_names),
         None => {}
     }
     Ok(draft)

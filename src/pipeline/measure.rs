@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use super::analyse::Analysis;
 use super::assemble::dependent_parts;
 use super::edit;
-use super::job::{self, Job, Task};
 use super::open::Input;
 use super::recipe::Recipe;
+use super::rewrite::{self, Rewrite, Task};
 use super::write::{self, Written};
 use crate::base::error::Result;
 use crate::container::{Hash, Part, ProgramPart, Tag};
@@ -48,7 +48,7 @@ impl<'m, 'a> Meter<'m, 'a> {
 
     pub fn size_under(&self, recipe: &Recipe) -> Result<usize> {
         let input = self.input;
-        let modules = job::for_each_module(input, self.analysis, recipe, |job| self.measure(job))?;
+        let modules = rewrite::for_each_module(input, self.analysis, recipe, |rewrite| self.measure(rewrite))?;
         let module_in = |tag: Tag| modules.iter().find(|module| module.part == tag);
         let Some(container) = &input.container else {
             let overhead = input.program.header.map_or(0, |header| header.overhead());
@@ -76,12 +76,13 @@ impl<'m, 'a> Meter<'m, 'a> {
         Ok(size)
     }
 
-    fn measure(&self, job: &Job) -> Result<Option<Measured>> {
-        if let Some(&known) = self.known().get(&job.task) {
+    fn measure(&self, rewrite: &Rewrite) -> Result<Option<Measured>> {
+        if let Some(&known) = self.known().get(&rewrite.task) {
             return Ok(known);
         }
-        let measured = write::write(&Job { needs_hash: false, ..*job }, edit::edit(job)?)?.as_ref().map(Measured::of);
-        self.known().insert(job.task, measured);
+        let measured =
+            write::write(&Rewrite { needs_hash: false, ..*rewrite }, edit::edit(rewrite)?)?.as_ref().map(Measured::of);
+        self.known().insert(rewrite.task, measured);
         Ok(measured)
     }
 

@@ -4,16 +4,16 @@ mod analyse;
 mod assemble;
 mod edit;
 mod follow;
-mod job;
 mod measure;
 mod open;
 mod pdb;
 mod recipe;
 mod report;
+mod rewrite;
 mod roots;
 mod write;
 
-pub(crate) use self::analyse::{Analysis, analyse, find_live};
+pub(crate) use self::analyse::{Analysis, Marking, analyse, mark};
 pub(crate) use self::assemble::Output;
 pub(crate) use self::measure::Meter;
 pub(crate) use self::open::{Input, Kind, Opened, open};
@@ -27,9 +27,9 @@ use crate::base::report::Report;
 pub(crate) fn trim(input: &Input, pdb: Option<&[u8]>, options: &Options) -> Result<(Output, Report)> {
     let analysis = analyse(input, options)?;
     let recipe = Recipe::new(input, &analysis, options)?;
-    let modules = job::for_each_module(input, &analysis, &recipe, |job| {
-        let draft = edit::edit(job)?;
-        write::write(job, draft)
+    let modules = rewrite::for_each_module(input, &analysis, &recipe, |rewrite| {
+        let draft = edit::edit(rewrite)?;
+        write::write(rewrite, draft)
     })?;
     let meter = Meter::new(input, &analysis, pdb.is_some()).knowing(&modules);
     let output = assemble::assemble(input, &analysis, &recipe, modules, pdb, options.sign)?;

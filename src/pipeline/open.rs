@@ -46,7 +46,7 @@ pub(crate) struct Input<'a> {
 
 impl<'a> Input<'a> {
     fn in_container(bytes: &'a [u8], container: Container<'a>, part: Part<'a>, ahead: Threads) -> Result<Self> {
-        let reflection = container.find(Tag::REFLECTION).filter(|copy| copy.is_companion() && ahead.worth(bytes.len()));
+        let reflection = container.find(Tag::REFLECTION).filter(|copy| copy.is_copy() && ahead.worth(bytes.len()));
         let others = || {
             let runtime_data = RuntimeData::open(container.part(Tag::RUNTIME_DATA), part.data.len());
             (runtime_data, reflection.map(Program::in_part))
@@ -83,9 +83,9 @@ impl<'a> Input<'a> {
     }
 
     /// The module in one of [`Self::parts`], if that is another copy of the program.
-    pub fn companion(&self, part: Part<'a>) -> Result<Option<&Program<'a>>> {
+    pub fn copy_in(&self, part: Part<'a>) -> Result<Option<&Program<'a>>> {
         let parsed = match part.tag {
-            _ if !part.is_companion() => return Ok(None),
+            _ if !part.is_copy() => return Ok(None),
             Tag::REFLECTION => &self.reflection,
             _ => &self.debug,
         };

@@ -59,6 +59,11 @@ impl<'r> Recipe<'r> {
         Ok(Recipe { strip, encoding, new_names, renews_hash: self.renews_hash })
     }
 
+    /// Whether it can change a module in which nothing is dead.
+    pub(super) fn may_rewrite(&self) -> bool {
+        self.encoding != Encoding::Original || self.new_names.is_some() || self.strip.contains(&Strip::Debug)
+    }
+
     /// The word that takes a part out, if any does.
     pub(super) fn strips(&self, part: &Part) -> Option<Strip> {
         self.strip.iter().copied().find(|&strip| part.goes_with(strip))

@@ -64,12 +64,12 @@ fn savings(input: &Input, recipe: &Recipe, output: &Output, meter: &Meter) -> Re
         Encoding::Original => bytes.len(),
         _ => meter.size_under(&Recipe { encoding: Encoding::Original, ..recipe.clone() })?,
     };
-    let after_trimming = match output.stripped.is_empty() {
-        true => after_stripping,
+    let only_trimming = || meter.size_under(&Recipe { renews_hash: recipe.renews_hash, ..Recipe::default() });
+    let after_trimming = match (!output.stripped.is_empty()).then(only_trimming) {
+        None => after_stripping,
         // A part that cannot be trimmed can still be stripped, and then all is saved by that.
-        false => meter
-            .size_under(&Recipe { renews_hash: recipe.renews_hash, ..Recipe::default() })
-            .unwrap_or(input.bytes.len()),
+        Some(Err(error)) if error.part().is_some() => input.bytes.len(),
+        Some(size) => size?,
     };
     let saved = |before: usize, after: usize| before as i64 - after as i64;
     Ok(Savings {

@@ -1,4 +1,6 @@
-//! The policy of `docs/liveness.md`: what each kind of module has for roots, and what it hides. Nothing else chooses any.
+//! The policy of `docs/liveness.md`: what each kind of module has for roots, and what it hides.
+//!
+//! `live/` and `dxil/` find the candidates. Which of them count for a program is decided here alone.
 
 use foldhash::HashSet;
 
@@ -7,7 +9,7 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::threads::Threads;
 use crate::base::warning::{Warning, WarningKind};
 use crate::container::Tag;
-use crate::dxil::validity::{self, Needed};
+use crate::dxil::validity::{self, ExtraRoot};
 use crate::dxil::{Dxil, flag_sources, metadata, unused_resources};
 use crate::live::lists::FewerConstructors;
 use crate::live::{Fate, Graph, Hiding, Liveness, Reason, Root, Selection, codegen, targets_shaders};
@@ -135,7 +137,7 @@ fn with_what_dxil_needs(
     warnings: &mut Vec<WarningKind>,
 ) -> Result<Liveness> {
     let rdat = input.runtime_data.readable();
-    let mut with = |needed: Vec<Needed>, liveness: Liveness| {
+    let mut with = |needed: Vec<ExtraRoot>, liveness: Liveness| {
         let roots = needed.iter().map(|needed| needed.root).collect();
         warnings.extend(needed.into_iter().map(|needed| needed.why));
         liveness.with_roots(graph, roots)

@@ -1,7 +1,7 @@
 //! The fourth phase: numbers what one module's survivors need, and hands it to an encoder.
 
-use super::job::{Job, Task};
 use super::recipe::Encoding;
+use super::rewrite::{Rewrite, Task};
 use crate::base::error::Result;
 use crate::container::{self, Hash};
 use crate::encode::{Compact, Original};
@@ -14,24 +14,24 @@ pub(super) struct Written {
     pub bitcode: Vec<u8>,
     /// Whether any global has gone or changed, so that this is another program.
     pub is_another_program: bool,
-    /// Its identity, if it is another program and the job needs that.
+    /// Its identity, if it is another program and the rewrite needs that.
     pub hash: Option<Hash>,
 }
 
 /// `None` if the module is to stay as it is.
-pub(super) fn write(job: &Job, draft: Draft) -> Result<Option<Written>> {
-    let (task, original, threads) = (job.task, job.program.bitcode, job.fate.graph.threads);
+pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> {
+    let (task, original, threads) = (rewrite.task, rewrite.program.bitcode, rewrite.fate.graph.threads);
     let is_another_program = task.trims || draft.drops_globals();
-    let needed = needs::find(&draft, &job.fate.liveness, &Followers::default())?;
+    let needed = needs::find(&draft, &rewrite.fate.liveness, &Followers::default())?;
     let plan = Plan::new(draft, needed)?;
 
     let bitcode = match task.encoding {
         Encoding::Original => plan.write(&Original, threads)?,
         Encoding::Compact => {
-            let has_blobs = !job.program.module.is_llvm_3_7();
+            let has_blobs = !rewrite.program.module.is_llvm_3_7();
             let compact = Compact::new(&plan.bodies(), has_blobs, |&body, sampler| plan.write_body(body, sampler))?;
             let fitted = plan.write(&compact, threads)?;
-            match smaller_than_fitted(job, &plan, fitted.len())? {
+            match smaller_than_fitted(rewrite, &plan, fitted.len())? {
                 Some(unfitted) => unfitted,
                 None => fitted,
             }
@@ -42,15 +42,15 @@ pub(super) fn write(job: &Job, draft: Draft) -> Result<Option<Written>> {
         return Ok(None);
     }
     // Here, so that it overlaps with the work on the copies.
-    let hash = (is_another_program && job.needs_hash).then(|| container::hash_of(&bitcode));
+    let hash = (is_another_program && rewrite.needs_hash).then(|| container::hash_of(&bitcode));
     Ok(Some(Written { task, bitcode, is_another_program, hash }))
 }
 
 /// Fitting can lose to the abbreviations that a module already has, and asking for it must never cost anything.
-fn smaller_than_fitted(job: &Job, plan: &Plan, fitted_size: usize) -> Result<Option<Vec<u8>>> {
-    if !job.task.edits() || job.task.is_always_compact() {
+fn smaller_than_fitted(rewrite: &Rewrite, plan: &Plan, fitted_size: usize) -> Result<Option<Vec<u8>>> {
+    if !rewrite.task.edits() || rewrite.task.is_always_compact() {
         return Ok(None);
     }
-    let unfitted = plan.write(&Original, job.fate.graph.threads)?;
+    let unfitted = plan.write(&Original, rewrite.fate.graph.threads)?;
     Ok((unfitted.len() <= fitted_size).then_some(unfitted))
 }

@@ -1,4 +1,4 @@
-//! What LLVM's records mean: their codes, what each defines, and which operands refer to what. Nothing else says so.
+//! What LLVM's records mean: their codes, what each defines, and which operands refer to what.
 //!
 //! A walk shows every reference in a record to a [`Visitor`] and stores the visitor's answer in its place. Marking
 //! answers with the same number and writing with the new one, so the two cannot disagree about a layout.

@@ -17,7 +17,7 @@ pub(super) fn of_container<'a>(parts: &[Part<'a>], total: usize, input: Option<&
         let program = input.and_then(|input| match part.tag {
             Tag::PROGRAM => Some(&input.program),
             // A damaged copy still has its size.
-            _ => input.companion(part).ok().flatten(),
+            _ => input.copy_in(part).ok().flatten(),
         });
         sizes.push(measure(&part.tag.to_string(), part.size(), program.map(|program| &program.module)));
     }

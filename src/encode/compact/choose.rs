@@ -28,9 +28,14 @@ struct Shape {
     columns: Vec<Masks>,
 }
 
+/// From no bits to 32, and one more for all that are too long for a fixed field.
+const BIT_LENGTHS: usize = 34;
+/// An array has to state its length, so with fewer operands than this it does not beat fields that fit.
+const FEWEST_FOR_ARRAY: usize = 8;
+
 /// Which candidates take which values at one position.
 struct Masks {
-    by_bit_length: [Mask; 34],
+    by_bit_length: [Mask; BIT_LENGTHS],
     by_small_literal: [Mask; 32],
     large_literals: Vec<(u64, Mask)>,
 }
@@ -77,7 +82,7 @@ impl Chooser {
                 }
             }
         }
-        if best.is_some() && operands.len() < 8 || of_code.with_tail.is_empty() {
+        if best.is_some() && operands.len() < FEWEST_FOR_ARRAY || of_code.with_tail.is_empty() {
             return best;
         }
         of_code.choose_with_tail(record, abbrevs, least).or(best)
@@ -114,7 +119,7 @@ impl Shape {
         for (&(_, index), bit) in self.candidates.iter().zip(0..) {
             let fields = &abbrevs[index as usize].fields;
             self.columns.resize_with(fields.len(), || Masks {
-                by_bit_length: [0; 34],
+                by_bit_length: [0; BIT_LENGTHS],
                 by_small_literal: [0; 32],
                 large_literals: Vec::new(),
             });

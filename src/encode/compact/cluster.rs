@@ -11,6 +11,10 @@ pub(super) const MAX_FIELDS: usize = 40;
 
 /// What the definition of a field that is no literal takes.
 const FIELD_DEFINITION: f32 = 9.0;
+/// The same for Char6 or an array, which have no width to state.
+const BARE_DEFINITION: f32 = 4.0;
+/// The search for where an array starts gives up once it is this many fields' definitions behind the best.
+const PATIENCE: usize = 4;
 /// The definition's own ID, about; its count of entries; and the code.
 const DEFINITION: f32 = 4.0 + 5.0 + 9.0;
 
@@ -143,7 +147,7 @@ impl Column {
     #[inline(always)]
     fn element_cost(&self) -> f32 {
         let as_number = FIELD_DEFINITION + self.least_bits(bit_length(self.any));
-        if self.is_char6 { as_number.min(4.0 + 6.0 * self.count()) } else { as_number }
+        if self.is_char6 { as_number.min(BARE_DEFINITION + 6.0 * self.count()) } else { as_number }
     }
 
     fn field(&self) -> Field {
@@ -314,7 +318,7 @@ impl Cluster {
     }
 
     fn layout(&self) -> Layout {
-        let array = DEFINITION + 4.0 + self.length_bits;
+        let array = DEFINITION + BARE_DEFINITION + self.length_bits;
         if self.is_byte_string {
             let elements = merged(self.columns.iter().copied());
             let cost = array + FIELD_DEFINITION + elements.count() * if elements.is_char6 { 6.0 } else { 8.0 };
@@ -339,7 +343,7 @@ impl Cluster {
             let cost = array + fields_cost + elements.element_cost();
             if cost < best.cost {
                 best = Layout { cost, fields, has_array: true };
-            } else if cost > best.cost + FIELD_DEFINITION * fields.min(4) as f32 {
+            } else if cost > best.cost + FIELD_DEFINITION * fields.min(PATIENCE) as f32 {
                 break;
             }
         }

@@ -25,19 +25,26 @@ pub(super) fn fit(sample: Sample, scale: f32, mut given: Vec<Abbrev>) -> (u32, V
 
     let width_for = |count: usize| (given.len() as u32 + count as u32 + FIRST_ABBREV).next_power_of_two().ilog2();
     let narrowest = width_for(0).max(MIN_ID_WIDTH);
-    let mut best: Option<(f32, u32, Vec<Abbrev>)> = None;
+    let mut best: Option<Candidate> = None;
     for id_width in (narrowest..=width_for(merger.count).min(MAX_ID_WIDTH).max(narrowest)).rev() {
         let room = (1 << id_width) - FIRST_ABBREV as usize - given.len();
         merger.merge_while(|count, _| count > room);
-        let total = merger.loss + records * id_width as f32;
-        if best.as_ref().is_some_and(|&(least, ..)| total >= least) {
+        let cost = merger.loss + records * id_width as f32;
+        if best.as_ref().is_some_and(|best| cost >= best.cost) {
             break;
         }
-        best = Some((total, id_width, merger.clusters.iter().flatten().map(|(cluster, _)| cluster.abbrev()).collect()));
+        let abbrevs = merger.clusters.iter().flatten().map(|(cluster, _)| cluster.abbrev()).collect();
+        best = Some(Candidate { cost, id_width, abbrevs });
     }
-    let (_, id_width, fitted) = best.expect("the narrowest width is always tried");
-    given.extend(fitted);
-    (id_width, given)
+    let best = best.expect("the narrowest width is always tried");
+    given.extend(best.abbrevs);
+    (best.id_width, given)
+}
+
+struct Candidate {
+    cost: f32,
+    id_width: u32,
+    abbrevs: Vec<Abbrev>,
 }
 
 fn first_clusters(sample: Sample, scale: f32) -> Vec<Cluster> {
@@ -72,13 +79,21 @@ struct Merger {
     count: usize,
     /// What merging has cost so far.
     loss: f32,
-    /// Each possible merge, cheapest first. A cluster that "merges" with itself goes unabbreviated.
-    merges: BinaryHeap<Reverse<(i32, u32, u32)>>,
+    /// Each possible merge, cheapest first.
+    merges: BinaryHeap<Reverse<Merge>>,
     /// By code, the clusters that there are now.
     by_code: Vec<Vec<usize>>,
     /// A merge that loses more than this is never worth a narrower ID.
     most_loss: f32,
     scratch: Cluster,
+}
+
+/// A cluster that "merges" with itself goes unabbreviated.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Merge {
+    loss: i32,
+    first: u32,
+    second: u32,
 }
 
 impl Merger {
@@ -103,7 +118,7 @@ impl Merger {
         cluster.settle();
         let (index, cost) = (self.clusters.len(), cluster.cost());
         let unabbreviated = cluster.unabbreviated_cost() - cost;
-        self.merges.push(Reverse((unabbreviated as i32, index as u32, index as u32)));
+        self.merges.push(Reverse(Merge { loss: unabbreviated as i32, first: index as u32, second: index as u32 }));
         let others = &mut self.by_code[cluster.code as usize];
         others.retain(|&other_index| {
             let Some((other, other_cost)) = &self.clusters[other_index] else { return false };
@@ -111,7 +126,7 @@ impl Merger {
             let loss =
                 cluster.shared_cost(other, apart + self.most_loss, &mut self.scratch).map(|shared| shared - apart);
             if let Some(loss) = loss.filter(|&loss| loss <= self.most_loss) {
-                self.merges.push(Reverse((loss as i32, other_index as u32, index as u32)));
+                self.merges.push(Reverse(Merge { loss: loss as i32, first: other_index as u32, second: index as u32 }));
             }
             true
         });
@@ -122,7 +137,7 @@ impl Merger {
 
     /// Makes the cheapest merge for as long as `wanted`, given the number of clusters and the bits that it loses.
     fn merge_while(&mut self, wanted: impl Fn(usize, f32) -> bool) {
-        while let Some(&Reverse((loss, first, second))) = self.merges.peek() {
+        while let Some(&Reverse(Merge { loss, first, second })) = self.merges.peek() {
             let (first, second) = (first as usize, second as usize);
             let is_current = self.clusters[first].is_some() && self.clusters[second].is_some();
             if is_current && !wanted(self.count, loss as f32) {

@@ -46,9 +46,16 @@ pub(crate) struct Omissions {
 
 pub(super) struct Addition {
     pub record: Record<'static>,
-    /// A constant's type, or the metadata that new metadata goes just before. Not every reader of DXIL takes forward
-    /// references in metadata.
-    pub anchor: u32,
+    /// Of a constant.
+    of_type: Option<TypeId>,
+    /// Of metadata: what it goes just before. Not every reader of DXIL takes forward references there.
+    pub before: Option<MetadataId>,
+}
+
+impl Addition {
+    fn new(code: u32, operands: Vec<u64>) -> Self {
+        Self { record: Record::new(code, operands), of_type: None, before: None }
+    }
 }
 
 impl<'m> Draft<'m> {
@@ -147,11 +154,11 @@ impl<'m> Draft<'m> {
     }
 
     pub fn add_constant(&mut self, of_type: TypeId, code: u32, operands: Vec<u64>) -> ValueId {
-        ValueId(self.add(Space::Value, Record::new(code, operands), of_type.0))
+        ValueId(self.add(Space::Value, Addition { of_type: Some(of_type), ..Addition::new(code, operands) }))
     }
 
     pub fn add_metadata(&mut self, before: MetadataId, code: u32, operands: Vec<u64>) -> MetadataId {
-        MetadataId(self.add(Space::Metadata, Record::new(code, operands), before.0))
+        MetadataId(self.add(Space::Metadata, Addition { before: Some(before), ..Addition::new(code, operands) }))
     }
 
     pub fn add_value_metadata(&mut self, before: MetadataId, of_type: TypeId, value: ValueId) -> MetadataId {
@@ -159,11 +166,11 @@ impl<'m> Draft<'m> {
     }
 
     fn add_type(&mut self, code: u32, operands: Vec<u64>) -> TypeId {
-        TypeId(self.add(Space::Type, Record::new(code, operands), 0))
+        TypeId(self.add(Space::Type, Addition::new(code, operands)))
     }
 
-    fn add(&mut self, space: Space, record: Record<'static>, anchor: u32) -> u32 {
-        self.added[space].push(Addition { record, anchor });
+    fn add(&mut self, space: Space, addition: Addition) -> u32 {
+        self.added[space].push(addition);
         self.count(space) as u32 - 1
     }
 
@@ -189,10 +196,8 @@ impl<'m> Edits<'m> for Draft<'m> {
     }
 
     fn constant_type(&self, constant: ValueId) -> TypeId {
-        match self.addition(constant.into()) {
-            Some(addition) => TypeId(addition.anchor),
-            None => Unedited(self.module).constant_type(constant),
-        }
+        let added = self.addition(constant.into()).and_then(|addition| addition.of_type);
+        added.unwrap_or_else(|| Unedited(self.module).constant_type(constant))
     }
 
     fn read(&self, item: Item, record: &mut Record<'m>) -> bool {

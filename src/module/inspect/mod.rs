@@ -77,7 +77,7 @@ impl<'a> Module<'a> {
             }
             Ok(())
         });
-        // Marking reports the fault, if the record matters.
+        // If the record survives, finding what it needs reports the fault.
         let _ = schema::walk(block_id, record, &self.context, &mut watcher);
         found
     }

@@ -8,7 +8,7 @@ use crate::module::Place;
 use crate::module::inspect::Edits;
 use crate::schema::codes::{block, constant, metadata, types, value_name};
 use crate::schema::metadata::ATTACHED_TO;
-use crate::schema::{self, Item, Space, TypeId, ValueId, blobs, strings};
+use crate::schema::{self, Fault, Item, Space, TypeId, ValueId, blobs, strings};
 
 /// What a constants block remembers between records.
 #[derive(Default)]
@@ -139,8 +139,8 @@ impl<E: Encoder> ModuleWriter<'_, E> {
                 self.surviving_strings(reader, record);
                 false
             }
-            // The index of metadata, and the offset to it.
-            _ => false,
+            (_, metadata::INDEX | metadata::INDEX_OFFSET) => false,
+            (_, code) => return Err(self.module.fault(Fault::UnknownCode, block_id, code, reader.entry_start())),
         };
         if stays { self.emit(block_id, reader, record) } else { Ok(()) }
     }

@@ -13,7 +13,7 @@ use crate::live::Fate;
 use crate::module::{Draft, Summary};
 
 pub(crate) fn run(draft: &mut Draft, fate: &Fate, dxil: Option<&Dxil>, names: &NewNames) -> Result<()> {
-    run_on_companion(draft, names);
+    rename_symbols(draft, names);
     scopes::strip(draft, fate)?;
     // ThinLTO tells the locals of two modules apart by it.
     draft.omits.source_name = draft.module.summary != Summary::Known;
@@ -29,7 +29,7 @@ pub(crate) fn run(draft: &mut Draft, fate: &Fate, dxil: Option<&Dxil>, names: &N
 }
 
 /// STAT and ILDB exist to hold names, so they only follow the program's symbols.
-pub(crate) fn run_on_companion(draft: &mut Draft, names: &NewNames) {
+pub(crate) fn rename_symbols(draft: &mut Draft, names: &NewNames) {
     let module = draft.module;
     draft.omits.local_names = true;
     for (id, _) in module.globals() {

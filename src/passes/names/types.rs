@@ -58,7 +58,7 @@ pub(super) fn strip(draft: &mut Draft, fate: &Fate, dxil: Option<&Dxil>) -> Resu
 /// All the types within what the surviving resources are in HLSL.
 fn resource_types(dxil: &Dxil, fate: &Fate) -> Result<HashSet<TypeId>> {
     let module = fate.module();
-    let staying = dxil.resources.iter().filter(|resource| resource.symbol.is_none_or(|symbol| fate.keeps(symbol)));
+    let staying = dxil.resources.iter().filter(|resource| resource.stays(fate));
     module.types_within(staying.filter_map(|resource| Some(module.content_type(resource.typed_symbol?))).collect())
 }
 

@@ -14,11 +14,11 @@ use crate::passes::debug_info;
 use crate::passes::names::NewNames;
 
 /// One module to edit and write.
-pub(super) struct Job<'j> {
-    pub program: &'j Program<'j>,
-    pub fate: &'j Fate<'j>,
-    pub fallout: &'j Fallout,
-    pub new_names: Option<&'j NewNames<'j>>,
+pub(super) struct Rewrite<'r> {
+    pub program: &'r Program<'r>,
+    pub fate: &'r Fate<'r>,
+    pub fallout: &'r Fallout,
+    pub new_names: Option<&'r NewNames<'r>>,
     pub task: Task,
     pub needs_hash: bool,
 }
@@ -45,24 +45,23 @@ impl Task {
     }
 }
 
-/// Gives `work` a job for each module that needs one: the program, and its copies beside it on another thread.
+/// Gives `work` a rewrite for each module that needs one: the program, and its copies beside it on another thread.
 pub(super) fn for_each_module<T: Send>(
     input: &Input,
     analysis: &Analysis,
     recipe: &Recipe,
-    work: impl Fn(&Job) -> Result<Option<T>> + Sync,
+    work: impl Fn(&Rewrite) -> Result<Option<T>> + Sync,
 ) -> Result<Vec<T>> {
     let (program, fate) = (&input.program, &analysis.fate);
     let trims = fate.changes_any();
-    let is_idle = !trims && recipe.new_names.is_none() && recipe.encoding == Encoding::Original;
-    let mut copies: Vec<Part> = input.parts().iter().copied().filter(Part::is_companion).collect();
-    copies.retain(|part| recipe.strips(part).is_none() && (!is_idle || recipe.strip.contains(&Strip::Debug)));
+    let mut copies: Vec<Part> = input.parts().iter().copied().filter(Part::is_copy).collect();
+    copies.retain(|part| recipe.strips(part).is_none() && (trims || recipe.may_rewrite()));
 
     let of_program = || program.work(|| run(program, fate, trims, analysis, recipe, &work));
     let of_copies = || {
         let mut done = Vec::new();
         for &part in &copies {
-            if let Some(copy) = input.companion(part)? {
+            if let Some(copy) = input.copy_in(part)? {
                 done.extend(for_copy(copy, analysis, recipe, &work)?);
             }
         }
@@ -78,7 +77,7 @@ pub(super) fn for_copy<T>(
     copy: &Program,
     analysis: &Analysis,
     recipe: &Recipe,
-    work: impl Fn(&Job) -> Result<Option<T>>,
+    work: impl Fn(&Rewrite) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
     let losses = Losses::of(analysis);
     copy.work(|| run(copy, &losses.fate_of(copy)?, !losses.is_empty(), analysis, recipe, work))
@@ -90,7 +89,7 @@ fn run<T>(
     trims: bool,
     analysis: &Analysis,
     recipe: &Recipe,
-    work: impl Fn(&Job) -> Result<Option<T>>,
+    work: impl Fn(&Rewrite) -> Result<Option<T>>,
 ) -> Result<Option<T>> {
     let mut task = Task {
         part: program.tag(),
@@ -108,5 +107,5 @@ fn run<T>(
     }
     fate.liveness.check_complete()?;
     let needs_hash = recipe.renews_hash && task.part == Tag::PROGRAM;
-    work(&Job { program, fate, fallout: &analysis.fallout, new_names: recipe.new_names.as_ref(), task, needs_hash })
+    work(&Rewrite { program, fate, fallout: &analysis.fallout, new_names: recipe.new_names.as_ref(), task, needs_hash })
 }
