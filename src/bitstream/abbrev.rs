@@ -1,5 +1,7 @@
 //! Abbreviations: the layouts that a bitstream defines for its own records.
 
+use crate::base::limits;
+
 /// How one number is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Field {
@@ -29,6 +31,7 @@ pub(crate) struct Abbrev {
 }
 
 // How a definition names each encoding.
+pub(super) const LITERAL: u64 = 0;
 pub(super) const FIXED: u64 = 1;
 pub(super) const VBR: u64 = 2;
 pub(super) const ARRAY: u64 = 3;
@@ -60,6 +63,22 @@ pub(super) enum Encoding {
     Blob,
 }
 
+impl Encoding {
+    /// `number` gives a literal's value or a width, for the encodings that have one.
+    pub(super) fn new(encoding: u64, number: impl FnOnce() -> u64) -> Option<Self> {
+        let width = |width: u64| u8::try_from(width).ok().filter(|&width| width <= 32);
+        Some(match encoding {
+            LITERAL => Self::Field(Field::Literal(number())),
+            FIXED => Self::Field(Field::Fixed(width(number())?)),
+            VBR => Self::Field(Field::Vbr(width(number())?)),
+            CHAR => Self::Field(Field::Char6),
+            ARRAY => Self::Array,
+            BLOB => Self::Blob,
+            _ => return None,
+        })
+    }
+}
+
 impl Abbrev {
     /// The layout for a record of `numbers` operands and a blob that fits whatever their values.
     pub fn with_blob(code: u32, numbers: usize) -> Self {
@@ -88,6 +107,29 @@ impl Abbrev {
         });
         let code = fields.next()??;
         (tail != Tail::Array(Field::Vbr(1))).then_some(Self { code, fields: fields.collect::<Option<_>>()?, tail })
+    }
+
+    /// Its definition as pairs of numbers: zero and a literal's value, or an encoding and its width.
+    pub fn to_numbers(&self) -> Vec<u64> {
+        let field = |field: &Field| match *field {
+            Field::Literal(value) => [LITERAL, value],
+            Field::Fixed(width) => [FIXED, width.into()],
+            Field::Vbr(width) => [VBR, width.into()],
+            Field::Char6 => [CHAR, 0],
+        };
+        let tail = match &self.tail {
+            Tail::None | Tail::IllFormed => Vec::new(),
+            Tail::Array(element) => vec![[ARRAY, 0], field(element)],
+            Tail::Blob => vec![[BLOB, 0]],
+        };
+        [self.code].iter().chain(&self.fields).map(field).chain(tail).flatten().collect()
+    }
+
+    /// The reverse of [`Self::to_numbers`]. `None` unless they are a well-formed definition.
+    pub fn from_numbers(numbers: &[u64]) -> Option<Self> {
+        limits::ABBREVIATION_FIELDS.check(numbers.len() / 2).ok()?;
+        let entries = numbers.as_chunks().0.iter().map(|&[encoding, number]| Encoding::new(encoding, || number));
+        Self::well_formed(&entries.collect::<Option<Vec<_>>>()?)
     }
 
     /// Whether its fields hold any numbers, so that a record still fits once its operands have changed.

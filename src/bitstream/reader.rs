@@ -332,6 +332,11 @@ impl<'a, 'i> Reader<'a, 'i> {
         self.scope.defined.last().expect("only asked for after a definition")
     }
 
+    /// Those that are in force, in the order of their indices.
+    pub fn abbrevs(&self) -> impl Iterator<Item = &Abbrev> {
+        self.inherited.iter().chain(&self.scope.defined)
+    }
+
     /// The abbreviation that `record` was read with, and its index.
     #[inline(always)]
     pub fn abbrev_of(&self, record: &Record) -> Option<(u32, &Abbrev)> {
@@ -389,16 +394,8 @@ fn read_encoding(cursor: &mut Cursor) -> Option<Encoding> {
     if cursor.fixed(1) == 1 {
         return Some(Encoding::Field(Field::Literal(cursor.vbr(8))));
     }
-    let encoding = cursor.fixed(3);
-    let mut width = || u8::try_from(cursor.vbr(5)).ok().filter(|&width| width <= 32);
-    Some(match encoding {
-        abbrev::FIXED => Encoding::Field(Field::Fixed(width()?)),
-        abbrev::VBR => Encoding::Field(Field::Vbr(width()?)),
-        abbrev::CHAR => Encoding::Field(Field::Char6),
-        abbrev::ARRAY => Encoding::Array,
-        abbrev::BLOB => Encoding::Blob,
-        _ => return None,
-    })
+    let encoding = Some(cursor.fixed(3)).filter(|&encoding| encoding != abbrev::LITERAL)?;
+    Encoding::new(encoding, || cursor.vbr(5))
 }
 
 #[cold]

@@ -140,34 +140,48 @@ impl Writer {
     /// If a record with a blob or a packed array does not fit. Those have no unabbreviated form.
     #[inline(always)]
     pub fn record(&mut self, record: &Record, abbrev: Option<(u32, &Abbrev)>) {
-        self.records += 1;
-        let (id_width, before) = (self.id_width, self.end);
-        if let Some((index, abbrev)) = abbrev
-            && let Some((scalars, rest)) = record.operands.split_at_checked(abbrev.fields.len())
-        {
-            let fits = self.write(
-                2 + scalars.len(),
-                #[inline(always)]
-                |pen| {
-                    pen.fixed((index + FIRST_ABBREV).into(), id_width);
-                    let mut fits = pen.field(abbrev.code, record.code.into());
-                    for (&field, &value) in abbrev.fields.iter().zip(scalars) {
-                        fits &= pen.field(field, value);
-                    }
-                    fits
-                },
+        if !abbrev.is_some_and(|(index, abbrev)| self.abbreviated(record, index, abbrev)) {
+            assert!(
+                record.blob.is_none() && record.packed_array.is_none(),
+                "the record needs an abbreviation that fits"
             );
-            let is_plain = record.blob.is_none() && record.packed_array.is_none();
-            let tail_fits = match abbrev.tail {
-                Tail::None => rest.is_empty() && is_plain,
-                tail => fits && self.tail(tail, rest, record),
-            };
-            if fits && tail_fits {
-                return;
-            }
+            self.unabbreviated(record);
         }
-        assert!(record.blob.is_none() && record.packed_array.is_none(), "the record needs an abbreviation that fits");
-        self.end = before;
+    }
+
+    /// Writes `record` with the abbreviation at `index`, or else nothing. Returns whether it fitted.
+    #[inline(always)]
+    pub fn abbreviated(&mut self, record: &Record, index: u32, abbrev: &Abbrev) -> bool {
+        let (id_width, before) = (self.id_width, self.end);
+        let Some((scalars, rest)) = record.operands.split_at_checked(abbrev.fields.len()) else { return false };
+        let scalars_fit = self.write(
+            2 + scalars.len(),
+            #[inline(always)]
+            |pen| {
+                pen.fixed((index + FIRST_ABBREV).into(), id_width);
+                let mut fits = pen.field(abbrev.code, record.code.into());
+                for (&field, &value) in abbrev.fields.iter().zip(scalars) {
+                    fits &= pen.field(field, value);
+                }
+                fits
+            },
+        );
+        let fits = match abbrev.tail {
+            Tail::None => scalars_fit && rest.is_empty() && record.blob.is_none() && record.packed_array.is_none(),
+            tail => scalars_fit && self.tail(tail, rest, record),
+        };
+        match fits {
+            true => self.records += 1,
+            false => self.end = before,
+        }
+        fits
+    }
+
+    /// Writes the code and the operands of `record`.
+    #[inline(always)]
+    pub fn unabbreviated(&mut self, record: &Record) {
+        self.records += 1;
+        let id_width = self.id_width;
         self.write(
             3,
             #[inline(always)]

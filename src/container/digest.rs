@@ -24,7 +24,7 @@ impl Signing {
         classes.into_iter().find(|class| class.digest(covered) == digest)
     }
 
-    pub(super) fn digest(self, covered: &[u8]) -> Digest {
+    pub fn digest(self, covered: &[u8]) -> Digest {
         let length = covered.len() as u32;
         match self {
             Self::Unsigned => [0; 16],

@@ -20,8 +20,8 @@ use crate::base::error::{Error, Result};
 use crate::base::options::Strip;
 use crate::base::{limits, text};
 
-const MAGIC: &[u8] = b"DXBC";
-const DIGEST: std::ops::Range<usize> = 4..20;
+pub(crate) const MAGIC: &[u8] = b"DXBC";
+pub(crate) const DIGEST: std::ops::Range<usize> = 4..20;
 const TOTAL_SIZE_FIELD: usize = 24;
 const PART_COUNT_FIELD: usize = 28;
 const HEADER_SIZE: usize = 32;
@@ -164,6 +164,24 @@ impl<'a> Container<'a> {
         HEADER_SIZE + self.tail.len()
     }
 
+    /// What its header says that it takes. The file may go on after that.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// The fields of its header that its parts do not give: the magic number, the digest and the version.
+    pub fn identity(&self) -> Vec<u8> {
+        self.bytes[..TOTAL_SIZE_FIELD].to_vec()
+    }
+
+    /// Whether its parts come in order, with nothing between or after them.
+    pub fn is_gapless(&self) -> bool {
+        let first = HEADER_SIZE + size_of::<u32>() * self.parts.len();
+        let after =
+            |end: usize, part: &Part| (part.offset == end + PART_HEADER_SIZE).then(|| part.offset + part.data.len());
+        self.parts.iter().try_fold(first, after) == Some(self.size())
+    }
+
     /// How the container is signed, or `None` if its digest is wrong.
     pub fn signing(&self) -> Option<Signing> {
         Signing::detect(&self.bytes[DIGEST], &self.bytes[DIGEST.end..])
@@ -208,6 +226,11 @@ impl<'a> Container<'a> {
 pub(crate) fn hash_of(bitcode: &[u8]) -> Hash {
     use md5::Digest;
     md5::Md5::digest(bitcode).into()
+}
+
+/// As dxc spells a hash in the name of a PDB.
+pub(crate) fn hash_text(hash: Hash) -> String {
+    format!("{:032x}", u128::from_be_bytes(hash))
 }
 
 /// A HASH part with no flags, which says that the hash is that of the bitcode alone.

@@ -76,7 +76,7 @@ impl<'a> Container<'a> {
 
 /// What dxc calls the PDB of a shader, unless it is told a name.
 pub(crate) fn file_name(hash: Hash) -> String {
-    format!("{:032x}.pdb", u128::from_be_bytes(hash))
+    super::hash_text(hash) + ".pdb"
 }
 
 /// An ILDN part that names the PDB for `hash`, in the folder that the `old` name is in.

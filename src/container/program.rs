@@ -63,6 +63,20 @@ impl<'a> ProgramPart<'a> {
         self.header.len() + self.tail.len()
     }
 
+    /// Whether a part of this size is just the shortest header and the bitcode, and says so.
+    pub fn is_usual(&self, part_size: usize) -> bool {
+        self.header.len() == HEADER_SIZE
+            && HEADER_SIZE + self.bitcode.len() == part_size
+            && LE::read_u32(&self.header[WORDS_FIELD..]) as usize == part_size / 4
+    }
+
+    /// Its header, with zero for the two sizes.
+    pub fn sizeless_header(&self) -> Vec<u8> {
+        let mut header = self.header.to_vec();
+        [WORDS_FIELD, SIZE_FIELD].into_iter().for_each(|field| LE::write_u32(&mut header[field..], 0));
+        header
+    }
+
     /// This part with other bitcode, which as the writer leaves it is a whole number of words.
     pub fn with_bitcode(&self, bitcode: Vec<u8>) -> Pieces<'a> {
         let mut header = self.header.to_vec();

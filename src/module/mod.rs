@@ -94,6 +94,10 @@ impl<'a> Module<'a> {
         self.first_unknown.clone().map_or(Ok(()), Err)
     }
 
+    pub fn block_info(&self) -> &BlockInfo {
+        &self.info
+    }
+
     pub fn count(&self, space: Space) -> usize {
         self.places[space].len()
     }

@@ -7,7 +7,7 @@ use super::codes::instruction::*;
 use super::ids::{Space, TypeId};
 use super::metadata::{optional, required};
 use super::operands::{Context, Operands, Parameter, Walked};
-use super::reference::{Fault, GONE, Reference, Role, Visitor};
+use super::reference::{Fault, GONE, Reference, Role, Spelling, Visitor};
 use super::signed;
 use crate::bitstream::Record;
 
@@ -21,7 +21,7 @@ pub(crate) enum Effect {
     Dropped,
 }
 
-const CALL_EXPLICIT_TYPE: u64 = 1 << 15;
+pub(crate) const CALL_EXPLICIT_TYPE: u64 = 1 << 15;
 const CALL_FAST_MATH: u64 = 1 << 17;
 const INVOKE_EXPLICIT_TYPE: u64 = 1 << 13;
 /// Says that the next input of an operand bundle is metadata.
@@ -46,6 +46,11 @@ const EXCHANGE: Trailing = EXCHANGE_OLD + ["alignment"].len();
 /// Whether a record only describes the program. A call of `llvm.dbg.*` does too.
 pub(crate) fn is_debug_record(code: u32) -> bool {
     matches!(code, DEBUG_LOC | DEBUG_LOC_AGAIN | DEBUG_VALUE..=DEBUG_DECLARE_VALUE)
+}
+
+/// Whether a record is the last of its basic block, and defines no value.
+pub(crate) fn only_ends_block(code: u32) -> bool {
+    matches!(code, RETURN | BRANCH | SWITCH | UNREACHABLE | INDIRECT_BRANCH | RESUME | CATCH_RETURN | CLEANUP_RETURN)
 }
 
 #[inline(always)]
@@ -142,8 +147,11 @@ impl<V: Visitor> Instruction<'_, V> {
                 (NoValue, NOTHING)
             }
             BRANCH => {
+                for _target in 0..self.operands.left().min(["ifTrue", "ifFalse"].len()) {
+                    self.operands.basic_block()?;
+                }
                 // The condition, if there is one.
-                if self.operands.seek(["ifTrue", "ifFalse"].len()) {
+                if self.operands.left() > 0 {
                     self.take([Untyped])?;
                 }
                 (NoValue, NOTHING)
@@ -183,10 +191,11 @@ impl<V: Visitor> Instruction<'_, V> {
             }
             SWITCH => {
                 self.take([Type, Untyped])?;
-                self.operands.pass(["default"])?;
+                // The default, and then each case.
+                self.operands.basic_block()?;
                 while self.operands.left() > 0 {
                     self.take([Absolute])?;
-                    self.operands.pass(["block"])?;
+                    self.operands.basic_block()?;
                 }
                 (NoValue, NOTHING)
             }
@@ -335,10 +344,10 @@ impl<V: Visitor> Instruction<'_, V> {
     fn phi(&mut self) -> Walked {
         self.operands.type_id()?;
         while self.operands.left() >= 2 {
-            let distance = signed::decode(self.operands.plain()?) as u32;
+            let distance = signed::decode(self.operands.spelt(Spelling::SignedDistance)?) as u32;
             let distance = self.remap_distance(Space::Value, Role::Use, distance)? as i32;
             self.operands.store(signed::encode(distance.into()));
-            self.operands.pass(["block"])?;
+            self.operands.basic_block()?;
         }
         Ok(())
     }
@@ -369,7 +378,7 @@ impl<V: Visitor> Instruction<'_, V> {
     /// Takes a distance back from the next value, and returns the ID that it led to.
     #[inline(always)]
     fn relative(&mut self, space: Space, role: Role) -> Walked<u32> {
-        let distance = self.operands.plain()? as u32;
+        let distance = self.operands.spelt(Spelling::Distance(space, role))? as u32;
         let new = self.remap_distance(space, role, distance)?;
         self.operands.store(new);
         Ok(self.next_value.wrapping_sub(distance))

@@ -26,7 +26,7 @@ use self::codes::{SOLE_RECORD, attribute, block, constant, module, value_name};
 pub(crate) use self::ids::{Item, ItemSet, MetadataId, PerSpace, Space, TypeId, ValueId};
 pub(crate) use self::operands::{Context, Signature};
 use self::operands::{Operands, Walked};
-pub(crate) use self::reference::{Fault, GONE, Reference, Role, Roles, Visitor, Watcher};
+pub(crate) use self::reference::{Fault, GONE, Reference, Role, Roles, Spelling, Visitor, Watcher};
 use crate::bitstream::Record;
 
 /// The table that a record adds one item to. A STRINGS record adds many, and [`strings`] says which.
@@ -48,6 +48,21 @@ pub(crate) fn defined_space(block_id: u32, code: u32) -> Option<Space> {
         (block::BUNDLE_TAGS, SOLE_RECORD) => Some(Space::BundleTag),
         _ => None,
     }
+}
+
+/// Where the text starts in a record that ends in some, with one character to an operand.
+pub(crate) fn text_start(block_id: u32, code: u32) -> Option<usize> {
+    use self::codes::{identification, metadata, types};
+    let before: &[&str] = match (block_id, code) {
+        (block::METADATA, metadata::STRING | metadata::NAME) | (block::TYPES, types::STRUCT_NAME) => &[],
+        (block::CONSTANTS, constant::STRING | constant::C_STRING) => &[],
+        (block::MODULE, module::TRIPLE | module::DATA_LAYOUT | module::ASM | module::SOURCE_FILENAME) => &[],
+        (block::IDENTIFICATION, identification::PRODUCER) | (block::BUNDLE_TAGS | block::SYNC_SCOPES, _) => &[],
+        (block::METADATA | block::METADATA_KINDS, metadata::KIND) => &["id"],
+        (block::VALUE_NAMES, value_name::VALUE | value_name::BASIC_BLOCK) => &["id"],
+        _ => return None,
+    };
+    Some(before.len())
 }
 
 /// Walks any record that is not an instruction.

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::ids::{Space, TypeId};
-use super::reference::{Fault, Reference, Role, Visitor};
+use super::reference::{Fault, Reference, Role, Spelling, Visitor};
 
 pub(super) type Walked<T = ()> = Result<T, Fault>;
 
@@ -67,6 +67,19 @@ impl<V: Visitor> Operands<'_, V> {
         Ok(operand)
     }
 
+    /// Takes an operand that is a reference, for the caller to visit.
+    #[inline(always)]
+    pub fn spelt(&mut self, spelling: Spelling) -> Walked<u64> {
+        let operand = self.plain()?;
+        self.visitor.locate(self.next - 1, spelling);
+        Ok(operand)
+    }
+
+    #[inline(always)]
+    pub fn basic_block(&mut self) -> Walked {
+        self.spelt(Spelling::BasicBlock).map(drop)
+    }
+
     /// Replaces the operand just taken.
     #[inline(always)]
     pub fn store(&mut self, operand: impl Into<u64>) {
@@ -102,7 +115,7 @@ impl<V: Visitor> Operands<'_, V> {
 
     #[inline(always)]
     pub fn id(&mut self, space: Space, role: Role) -> Walked {
-        let index = self.plain()?;
+        let index = self.spelt(Spelling::Id(space))?;
         let new = self.visit(space, role, index)?;
         self.store(new);
         Ok(())
@@ -111,7 +124,7 @@ impl<V: Visitor> Operands<'_, V> {
     /// Takes an ID plus one, where zero is none.
     #[inline(always)]
     pub fn optional_id(&mut self, space: Space, role: Role) -> Walked {
-        if let Some(index) = self.plain()?.checked_sub(1) {
+        if let Some(index) = self.spelt(Spelling::IdPlusOne(space))?.checked_sub(1) {
             let new = self.visit(space, role, index)?;
             self.store(new.wrapping_add(1));
         }

@@ -57,7 +57,24 @@ impl Roles {
 /// A visitor's answer for the target of a [`Role::Listed`] or [`Role::Optional`] reference that does not survive.
 pub(crate) const GONE: u32 = u32::MAX;
 
+/// How an operand gives what it refers to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    Id(Space),
+    /// Zero is none.
+    IdPlusOne(Space),
+    /// Back from the next value.
+    Distance(Space, Role),
+    SignedDistance,
+    /// The index of a basic block, which no rewrite changes and so no visit shows.
+    BasicBlock,
+}
+
 pub(crate) trait Visitor {
+    /// Says where in the record the next reference is.
+    #[inline(always)]
+    fn locate(&mut self, _position: usize, _spelling: Spelling) {}
+
     /// Returns the number that the reference is to hold.
     fn visit(&mut self, reference: Reference) -> Result<u32, Fault>;
 

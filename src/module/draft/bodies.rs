@@ -30,7 +30,7 @@ impl Draft<'_> {
         edit: impl Fn(&mut LocalMetadata) -> bool + Sync,
     ) -> Result<()> {
         let module = self.module;
-        let edit_run = |run: &[ValueId]| {
+        let edit_run = |run: &[ValueId]| -> Result<Vec<_>> {
             let mut edited = Vec::new();
             for body in run.iter().filter_map(|&global| self.body(global)) {
                 let mut local = LocalMetadata::read(module, body)?;
