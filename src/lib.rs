@@ -6,6 +6,7 @@
 //! - [`why`] says why a symbol stays, and [`explain`] does so for any number of them.
 //! - [`size`] says where the bytes are.
 //! - A [`Shader`] is parsed once, for any number of these jobs.
+//! - A [`Packer`] makes an archive that is far smaller than a general one, and a [`Pack`] reads it.
 //!
 //! ```
 //! use dxtrim::{Options, Strip};
@@ -33,6 +34,8 @@ mod encode;
 mod live;
 mod module;
 mod names;
+mod pack;
+mod packer;
 mod passes;
 mod pipeline;
 mod schema;
@@ -52,3 +55,5 @@ pub use base::text::printable;
 pub use base::warning::{Note, Warning, WarningKind};
 pub use live::Reason;
 pub use names::{NameCheck, readable};
+pub use pack::{Pack, PackedFile, Unpacked};
+pub use packer::{PackOptions, PackReport, Packer};

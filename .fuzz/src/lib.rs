@@ -5,6 +5,8 @@
 mod bits;
 #[path = "../../tests/support/container.rs"]
 mod container;
+#[path = "../../tests/support/pack.rs"]
+mod pack;
 #[path = "../../tests/support/targets.rs"]
 mod targets;
 

@@ -3,6 +3,7 @@
 use crate::base::error::{Error, ErrorKind};
 use crate::bitstream::Stream;
 use crate::container::{Container, ProgramPart};
+use crate::pack::Pack;
 
 /// Checks whether a file that starts with these bytes is one that dxtrim reads, and if not says what it looks like.
 ///
@@ -84,6 +85,9 @@ fn describe(start: &[u8]) -> &'static str {
     }
     if is_cut_short(start) {
         return "it is cut short";
+    }
+    if Pack::starts(start) {
+        return "it is a pack; unpack it first";
     }
     let text = format!("\n{}", String::from_utf8_lossy(start).replace('\0', ""));
     let by_magic = MAGIC_NUMBERS.iter().find(|(magic, _)| start.starts_with(magic)).map(|&(_, looks)| looks);

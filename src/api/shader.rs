@@ -1,8 +1,8 @@
 //! A parsed input, which every job starts from.
 
 use super::recognize::{PDB, not_bitcode, recognize};
-use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::limits::MAX_INPUT_SIZE;
+use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::base::options::Options;
 use crate::base::threads::Threads;
 use crate::container::{Container, Tag};
@@ -58,9 +58,7 @@ impl<'a> Shader<'a> {
 
     fn open(bytes: &'a [u8], ahead: Threads) -> Result<Self> {
         recognize(bytes)?;
-        if bytes.len() > MAX_INPUT_SIZE {
-            return Err(Error::new(ErrorKind::TooLarge, format!("over the limit of {} MiB", MAX_INPUT_SIZE >> 20)));
-        }
+        limits::check_input_size(bytes.len() as u64)?;
         match pipeline::open(bytes, ahead)? {
             // Early versions of dxc wrote the debug container itself as the PDB.
             Opened::WithoutProgram(container) if container.is_pdb() => Err(not_bitcode(PDB)),

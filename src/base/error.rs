@@ -46,6 +46,16 @@ pub enum ErrorKind {
     Name,
     /// The options leave no right answer: the exports are ambiguous, or nothing valid would remain.
     Roots,
+    /// The options contradict each other.
+    Options,
+    /// A reader or a writer that the caller gave has failed.
+    Io,
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, error.to_string())
+    }
 }
 
 impl Error {

@@ -1,5 +1,6 @@
 //! What every layer shares: what a caller asks for and is told, limits, and threads. It knows no format.
 
+pub(crate) mod compress;
 pub(crate) mod error;
 pub(crate) mod limits;
 pub(crate) mod mangling;

@@ -21,6 +21,8 @@ pub struct Options {
     pub strip: Vec<Strip>,
     /// Re-encode every module with abbreviations fitted to it.
     pub compact: bool,
+    /// Re-encode every module on byte boundaries, so that shaders compress well together. This excludes `compact`.
+    pub compressible: bool,
     /// Give a container the retail digest, whatever digest it had. This does not validate it.
     pub sign: bool,
     /// Leave the HASH part as it is even if the program changes.

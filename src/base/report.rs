@@ -37,7 +37,7 @@ pub struct Report {
 }
 
 /// Bytes saved. Each figure is what its step adds to those before it, so the three add up to the input's size less the
-/// output's, and one can be slightly negative.
+/// output's, and one can be negative.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Savings {
@@ -45,7 +45,8 @@ pub struct Savings {
     pub trimming: i64,
     /// By [`Options::strip`](crate::Options::strip).
     pub stripping: i64,
-    /// By [`Options::compact`](crate::Options::compact).
+    /// By [`Options::compact`](crate::Options::compact), or by [`Options::compressible`](crate::Options::compressible),
+    /// which may well add bytes.
     pub compacting: i64,
 }
 

@@ -29,6 +29,11 @@ impl Threads {
         if self.worth(bytes) { rayon::join(first, second) } else { (first(), second()) }
     }
 
+    /// Runs `lead`, which hands work to other threads as it goes, and waits for all of that.
+    pub fn with_helpers<'w, T>(self, lead: impl FnOnce(Helpers<'_, 'w>) -> T) -> T {
+        if self.allowed { rayon::in_place_scope(|scope| lead(Helpers(Some(scope)))) } else { lead(Helpers(None)) }
+    }
+
     /// Does in parallel some work whose results are cached. Where that does not pay, it is left until they are wanted.
     pub fn ahead<T: Sync>(self, items: &[T], size: impl Fn(&T) -> usize, work: impl Fn(&T) + Sync) {
         if self.worth(items.iter().map(&size).sum()) {
@@ -57,6 +62,18 @@ impl Threads {
             results.into_iter().try_for_each(|result| result.map(&mut finish))?;
         }
         Ok(())
+    }
+}
+
+pub(crate) struct Helpers<'s, 'w>(Option<&'s rayon::Scope<'w>>);
+
+impl<'w> Helpers<'_, 'w> {
+    /// Without threads, the work is done at once.
+    pub fn hand_over(&self, work: impl FnOnce() + Send + 'w) {
+        match self.0 {
+            Some(scope) => scope.spawn(|_| work()),
+            None => work(),
+        }
     }
 }
 

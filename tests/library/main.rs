@@ -16,5 +16,7 @@ mod encode;
 mod live;
 mod module;
 mod names;
+mod pack;
+mod packer;
 mod passes;
 mod pipeline;

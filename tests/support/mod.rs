@@ -5,6 +5,7 @@
 pub mod answer;
 pub mod bits;
 pub mod container;
+pub mod pack;
 pub mod rdat;
 pub mod scramble;
 pub mod targets;

@@ -12,7 +12,12 @@ const CHAR6: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ01234
 const MOST_ABBREVS: usize = 240;
 
 pub fn write(nodes: &[Node], seed: u64) -> Vec<u8> {
-    let mut scrambler = Scrambler { rng: Rng::with_seed(seed), shared: Vec::new() };
+    write_with(nodes, seed, true)
+}
+
+/// LLVM minds an ill-formed definition only if a record uses it.
+pub fn write_with(nodes: &[Node], seed: u64, has_ill_formed: bool) -> Vec<u8> {
+    let mut scrambler = Scrambler { rng: Rng::with_seed(seed), has_ill_formed, shared: Vec::new() };
     let mut writer = Writer::new();
     for node in nodes {
         scrambler.block(node, 2, &mut writer);
@@ -22,6 +27,7 @@ pub fn write(nodes: &[Node], seed: u64) -> Vec<u8> {
 
 struct Scrambler {
     rng: Rng,
+    has_ill_formed: bool,
     /// What BLOCKINFO has defined, and for which block.
     shared: Vec<(u64, Vec<Op>)>,
 }
@@ -71,7 +77,7 @@ impl Scrambler {
         let values = [&[*code], operands.as_slice()].concat();
         let fitting = |abbrevs: &[Vec<Op>]| abbrevs.iter().position(|ops| fits(ops, &values, blob.is_some()));
         let has_room = abbrevs.len() < MOST_ABBREVS;
-        if has_room && self.rng.u8(..50) == 0 {
+        if has_room && self.has_ill_formed && self.rng.u8(..50) == 0 {
             abbrevs.push(vec![Op::Array, Op::Literal(1), Op::Blob]);
             writer.define(&abbrevs[abbrevs.len() - 1]);
         }

@@ -1,12 +1,14 @@
-//! The fuzz targets. `cargo fuzz` runs them from `.fuzz/`, and `tests/robustness.rs` replays a seeded set.
+//! The fuzz targets. `cargo fuzz` runs them from `.fuzz/`, and `tests/library/robustness.rs` replays a seeded set.
 //!
 //! Each takes one byte that picks options, then its input. Changing a bit of real bitcode mostly derails the stream,
 //! so the targets for deeper layers take records in a form that keeps byte boundaries, and encode those.
 
+use std::path::Component;
+
 use dxtrim::{Options, Strip};
 
 use super::bits::{self, Node};
-use super::container;
+use super::{container, pack};
 
 pub struct Target {
     pub name: &'static str,
@@ -15,7 +17,7 @@ pub struct Target {
     pub seed: fn(&[u8]) -> Option<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 5] = [
+pub const TARGETS: [Target; 8] = [
     Target { name: "bitstream", run: check, seed: |file| container::modules(file).into_iter().next() },
     Target {
         name: "module",
@@ -41,7 +43,42 @@ pub const TARGETS: [Target; 5] = [
         },
         seed: |file| of_library(file, || flatten(&container::modules(file)[0])),
     },
+    Target {
+        name: "pack",
+        run: |choice, data| round_trip(&if choice & 1 == 0 { data.to_vec() } else { bits::write(&parse(data)) }),
+        seed: |file| Some(if file.starts_with(b"DXBC") { file.to_vec() } else { flatten(file) }),
+    },
+    // No checksum survives a change, so these two are given right ones. What follows a change in a block still decodes,
+    // to the lines that the model finds likely.
+    Target {
+        name: "pack_block",
+        run: |choice, data| read_pack(&pack::around_block(data, &[("a", 1 << (8 + choice % 8), 0), ("b", 1 << 15, 0)])),
+        seed: |file| Some(pack::take_apart(&small_pack(file)).0),
+    },
+    Target {
+        name: "pack_index",
+        run: |blocks_size, data| read_pack(&pack::around_index(&vec![0; blocks_size.into()], data)),
+        seed: |file| Some(pack::take_apart(&small_pack(&file[..file.len() % 50])).1),
+    },
 ];
+
+fn small_pack(file: &[u8]) -> Vec<u8> {
+    pack::of(&[("a", file), ("b/c", &[file, b"!"].concat())], |options| options.single_threaded = true).0
+}
+
+fn round_trip(file: &[u8]) {
+    let (bytes, report) = pack::of(&[("a", file)], |options| options.single_threaded = true);
+    assert!(dxtrim::Pack::open(&bytes).unwrap().get("a").unwrap() == file);
+    assert!(report.plain_modules.iter().all(|(_, why)| !why.to_string().contains("whole block")), "{report:?}");
+}
+
+fn read_pack(bytes: &[u8]) {
+    let Ok(pack) = dxtrim::Pack::open(bytes) else { return };
+    for file in pack.files() {
+        assert!(pack.get(file.name()).map_or(true, |bytes| bytes.len() as u64 == file.size()));
+        assert!(file.path().map_or(true, |path| path.components().all(|step| matches!(step, Component::Normal(_)))));
+    }
+}
 
 const LIBRARIES: [&[u8]; 8] = [
     include_bytes!("../../testdata/dxil/rt-narrow-6-6/input.dxil"),
@@ -66,6 +103,7 @@ pub fn run(target: &str, data: &[u8]) {
 fn check(choice: u8, input: &[u8]) {
     let mut options = Options::default();
     options.compact = choice & COMPACT != 0;
+    options.compressible = !options.compact && choice >> 5 == 5;
     options.strip.extend((choice & 2 != 0).then_some(Strip::Names));
     options.shaders_only = choice & 0x1c == 0x1c;
     options.exports.extend(
