@@ -47,7 +47,7 @@ BUILDS = [
     *(
         Build("lib.cpp", f"{flags} {debug}", args, RUN.format(flags))
         for flags in (WHOLE_PROGRAM, THIN_WHOLE_PROGRAM, UNIFIED)
-        for debug, args in (("", ""), ("", "--compact --strip names"), ("-g", "--strip debug"))
+        for debug, args in (("", ""), ("", "--compact --strip names"), ("-g", "--strip debug --compressible"))
     ),
 ]
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Judge dxtrim on the cases in testdata/, plain and with --compact, by DXC and LLVM.
+"""Judge dxtrim on the cases in testdata/, in each encoding, by DXC and LLVM.
 
 usage: check_cases.py [FOLDER...]
 """
@@ -114,7 +114,7 @@ def check_case(folder: Path) -> Counts:
     require(not unknown, f"the case has the unknown keys {sorted(unknown)}")
     before = next(path for path in (folder / "input.dxil", folder / "input.bc") if path.exists()).read_bytes()
     counts: Counts = Counter()
-    for args in (case["args"], [*case["args"], "--compact"]):
+    for args in (case["args"], [*case["args"], "--compact"], [*case["args"], "--compressible"]):
         after, said = harness.try_trim(before, args)
         if case["error"]:
             require(

@@ -75,13 +75,14 @@ def check_options(case: str, before: bytes) -> Counts:
         return after
 
     counts: Counts = Counter()
-    plain, compact = checked(), checked("--compact")
+    plain, encoded = checked(), {option: checked(option) for option in ("--compact", "--compressible")}
     counts["inputs that a trim changes"] += plain != before
-    require(len(compact) <= len(plain), "--compact made it larger")
+    require(len(encoded["--compact"]) <= len(plain), "--compact made it larger")
     for part in container.parts(plain).keys() & promises.MODULES:
         if promises.is_readable(before, part):
-            listings = [re.sub(r" *; preds = .*", "", text.of_dxil(data, part)) for data in (plain, compact)]
-            require(listings[0] == listings[1], f"--compact changed {part}")
+            listings = [re.sub(r" *; preds = .*", "", text.of_dxil(data, part)) for data in (plain, *encoded.values())]
+            for option, listing in zip(encoded, listings[1:], strict=True):
+                require(listing == listings[0], f"{option} changed {part}")
     for nameless in checked("--strip", "names"), checked("--strip", "names,reflection,debug", "--compact"):
         if "RDAT" in container.parts(before):
             counts += require_same_links(before, nameless)
@@ -148,7 +149,7 @@ def check_library(case: str, before: bytes, compiler: Compiler | None, subsets: 
     chosen += [rng.sample(exports, rng.randint(2, len(exports) - 1)) for _ in range(subsets if len(exports) > 2 else 0)]
     counts: Counts = Counter(libraries=1)
     for subset in chosen:
-        counts += check_subset(case, before, subset, compiler, rng.choice([[], ["--compact"]]))
+        counts += check_subset(case, before, subset, compiler, rng.choice([[], ["--compact"], ["--compressible"]]))
     needless = [name for name in allowances.UNLIKE_DXC.get(case, {}) if not counts[f"{ALLOWED}{case}: {name}"]]
     require(not needless, f"{needless} need no allowance")
     return counts

@@ -109,15 +109,16 @@ def compare_shader(before: bytes, original: Listing) -> Counts:
 
 
 def check_output(before: bytes, original: Listing, args: list[str], gone: set[str]) -> tuple[bytes, Listing]:
-    """The trimmed module, once it and its compact and nameless forms are seen to be the original less `gone`."""
+    """The trimmed module, once it and its re-encoded and nameless forms are seen to be the original less `gone`."""
     after = harness.trim(before, args)
     text.verify(after)
     ours = Listing(text.of_llvm(after))
     require_same_code(original, ours, gone)
 
-    compact = harness.trim(before, [*args, "--compact"])
-    require(len(compact) <= len(after), "--compact made it larger")
-    require(canonical(Listing(text.of_llvm(compact))) == canonical(ours), f"{args}: --compact changed the module")
+    for option in ("--compact", "--compressible"):
+        encoded = harness.trim(before, [*args, option])
+        require(option != "--compact" or len(encoded) <= len(after), "--compact made it larger")
+        require(canonical(Listing(text.of_llvm(encoded))) == canonical(ours), f"{args}: {option} changed the module")
 
     nameless = harness.trim(before, [*args, "--strip", "names"])
     text.verify(nameless)

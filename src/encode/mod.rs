@@ -1,10 +1,12 @@
 //! Turns a module's records into bits. Each encoding is one [`Encoder`], and none changes a record.
 
 mod compact;
+mod compressible;
 mod original;
 mod readers;
 
 pub(crate) use self::compact::Compact;
+pub(crate) use self::compressible::Compressible;
 pub(crate) use self::original::Original;
 use crate::bitstream::{Abbrev, Record, Writer};
 

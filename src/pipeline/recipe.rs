@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::analyse::Analysis;
 use super::open::Input;
-use crate::base::error::Result;
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::mangling::short_name;
 use crate::base::options::{Options, Strip};
 use crate::container::Part;
@@ -17,11 +17,17 @@ pub(crate) enum Encoding {
     #[default]
     Original,
     Compact,
+    Compressible,
 }
 
 impl Encoding {
-    fn of(options: &Options) -> Self {
-        if options.compact { Self::Compact } else { Self::Original }
+    fn of(options: &Options) -> Result<Self> {
+        match (options.compact, options.compressible) {
+            (false, false) => Ok(Self::Original),
+            (true, false) => Ok(Self::Compact),
+            (false, true) => Ok(Self::Compressible),
+            (true, true) => Err(Error::new(ErrorKind::Options, "a module cannot be both compact and compressible")),
+        }
     }
 }
 
@@ -37,7 +43,7 @@ pub(crate) struct Recipe<'r> {
 
 impl<'r> Recipe<'r> {
     pub fn new(input: &Input, analysis: &Analysis<'r>, options: &'r Options) -> Result<Self> {
-        Self::only_trimming(input, options).with(input, analysis, &options.strip, Encoding::of(options))
+        Self::only_trimming(input, options).with(input, analysis, &options.strip, Encoding::of(options)?)
     }
 
     pub fn only_trimming(input: &Input, options: &Options) -> Self {

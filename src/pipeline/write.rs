@@ -4,7 +4,7 @@ use super::recipe::Encoding;
 use super::rewrite::{Rewrite, Task};
 use crate::base::error::Result;
 use crate::container::{self, Hash};
-use crate::encode::{Compact, Original};
+use crate::encode::{Compact, Compressible, Original};
 use crate::live::needs::{self, Followers};
 use crate::module::{Draft, Plan};
 
@@ -25,10 +25,11 @@ pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> 
     let needed = needs::find(&draft, &rewrite.fate.liveness, &Followers::default())?;
     let plan = Plan::new(draft, needed)?;
 
+    let has_blobs = !rewrite.program.module.is_llvm_3_7();
     let bitcode = match task.encoding {
         Encoding::Original => plan.write(&Original, threads)?,
+        Encoding::Compressible => plan.write(&Compressible::new(has_blobs), threads)?,
         Encoding::Compact => {
-            let has_blobs = !rewrite.program.module.is_llvm_3_7();
             let compact = Compact::new(&plan.bodies(), has_blobs, |&body, sampler| plan.write_body(body, sampler))?;
             let fitted = plan.write(&compact, threads)?;
             match smaller_than_fitted(rewrite, &plan, fitted.len())? {
@@ -37,8 +38,8 @@ pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> 
             }
         }
     };
-    let is_better = bitcode != original && (task.edits() || bitcode.len() < original.len());
-    if !is_better {
+    let is_no_gain = task.encoding == Encoding::Compact && !task.edits() && bitcode.len() >= original.len();
+    if is_no_gain || bitcode == original {
         return Ok(None);
     }
     // Here, so that it overlaps with the work on the copies.

@@ -1,4 +1,4 @@
-//! The compact encoding: the same records, within what every reader of DXIL takes.
+//! The compact and compressible encodings: the same records, within what every reader of DXIL takes.
 
 use std::collections::BTreeMap;
 
@@ -24,18 +24,22 @@ const KIND: u64 = 6;
 const GLOBAL_ATTACHMENT: u64 = 36;
 const BUNDLE: u64 = 55;
 
-/// The cases that a trim leaves alone although their tables have unused entries, which compacting drops.
+/// The cases that a trim leaves alone although their tables have unused entries, which either encoding drops.
 const HAVE_UNUSED_ENTRIES: [&str; 2] = ["dxil/clang-export-kept-on-request", "dxil/clang-unused-cbuffer"];
 
-/// The modules of every case, trimmed, and the same compacted.
+/// The modules of every case, trimmed, and the same in each encoding.
 fn pairs(also_strip: Option<Strip>) -> impl Iterator<Item = (String, Vec<u8>, Vec<u8>)> {
+    [true, false].into_iter().flat_map(move |is_compact| pairs_in(is_compact, also_strip))
+}
+
+fn pairs_in(is_compact: bool, also_strip: Option<Strip>) -> impl Iterator<Item = (String, Vec<u8>, Vec<u8>)> {
     good_cases().flat_map(move |case| {
         let mut options = case.options();
         options.strip.extend(also_strip);
         let plain = dxtrim::trim(&case.input, &options).unwrap().bytes.into_owned();
-        options.compact = true;
+        (options.compact, options.compressible) = (is_compact, !is_compact);
         let compact = dxtrim::trim(&case.input, &options).unwrap().bytes.into_owned();
-        assert!(compact.len() < plain.len(), "{}", case.name);
+        assert!(compact.len() < plain.len() || !is_compact, "{}", case.name);
         let (plain, compact) = (container::modules(&plain), container::modules(&compact));
         assert_eq!(plain.len(), compact.len(), "{}", case.name);
         plain.into_iter().zip(compact).map(move |(plain, compact)| (case.name.clone(), plain, compact))
@@ -43,7 +47,7 @@ fn pairs(also_strip: Option<Strip>) -> impl Iterator<Item = (String, Vec<u8>, Ve
 }
 
 fn check_abbreviation(ops: &[Op]) {
-    assert!(matches!(ops[0], Op::Literal(_)), "{ops:?}");
+    assert!(matches!(ops[0], Op::Literal(_) | Op::Fixed(_)), "{ops:?}");
     for (index, op) in ops.iter().enumerate() {
         match op {
             Op::Vbr(width) => assert!((2..=8).contains(width), "{ops:?}"),
@@ -96,6 +100,48 @@ fn dxil_stays_within_the_readers_limits() {
             "{name} has new or moved blocks"
         );
     }
+}
+
+/// The bits that a record takes after its ID.
+fn bits_of(ops: &[Op], code: u64, operands: &[u64]) -> u64 {
+    let bits = |op: Op, value: u64| match op {
+        Op::Fixed(width) => width,
+        Op::Vbr(width) => width * u64::from(value.max(1).ilog2() + 1).div_ceil(width - 1),
+        Op::Char6 => 6,
+        _ => 0,
+    };
+    let scalars = ops.iter().position(|&op| op == Op::Array).unwrap_or(ops.len());
+    let values = [&[code], operands].concat();
+    let length = if scalars < ops.len() { bits(Op::Vbr(6), (values.len() - scalars) as u64) } else { 0 };
+    length
+        + values
+            .iter()
+            .enumerate()
+            .map(|(index, &value)| bits(if index < scalars { ops[index] } else { ops[scalars + 1] }, value))
+            .sum::<u64>()
+}
+
+#[test]
+fn compressible_records_are_whole_bytes_under_one_set_of_abbreviations() {
+    let mut sets = Vec::new();
+    for (name, _, module) in pairs_in(false, None).filter(|(name, ..)| name.starts_with("dxil")) {
+        let (nodes, mut set) = (bits::read(&module), Vec::new());
+        bits::visit(&nodes, 1, &mut |parent, node| match (parent, node) {
+            (_, Node::Define(ops)) => set.push(ops.clone()),
+            (BLOCKINFO, _) | (MODULE, Node::Record { code: 1, .. }) | (_, Node::Block { .. }) => {}
+            (_, Node::Record { code, operands, abbrev, .. }) => {
+                assert_eq!(abbrev.as_ref().map(|ops| bits_of(ops, *code, operands) % 8), Some(0), "{name}: {node:?}");
+            }
+        });
+        sets.push(set);
+    }
+    assert!(sets.len() > 50 && sets.iter().all(|set| *set == sets[0]));
+}
+
+#[test]
+fn the_two_encodings_exclude_each_other() {
+    let both = support::options(|options| (options.compact, options.compressible) = (true, true));
+    assert_eq!(dxtrim::trim(&support::input(support::RT), &both).unwrap_err().kind(), dxtrim::ErrorKind::Options);
 }
 
 /// A record, or the start or end of a block.
