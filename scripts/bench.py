@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Time dxtrim beside its peers, in turn, in one run, and print the tables of docs/benchmarks.md.
 
-usage: bench.py [--seed SEED] [--folder DIR] [peers] [features] [sizes]
+usage: bench.py [--seed SEED] [--folder DIR] [--permutations DIR] [peers] [features] [sizes] [packs]
 
---folder names the containers for the folder job and the sizes; without it they are generated. Needs what .ci/run
-installs, and `cargo build --release`.
+--folder names the containers for the folder job and the sizes; without it they are generated. Each folder in it
+counts as a project. --permutations names more containers for the packs. Needs what .ci/run installs,
+and `cargo build --release`.
 """
 
 import argparse
@@ -222,11 +223,117 @@ def sizes(folder: Path, scratch: Path) -> None:
         row(name, f"{was:,}", f"{now:,}", f"{now / was:.3f}")
 
 
+def in_blocks(files: list[bytes], size: int) -> list[bytes]:
+    """Whole files, as `pack --block-size` groups them."""
+    blocks = [b""]
+    for data in files:
+        if blocks[-1] and len(blocks[-1]) + len(data) > size:
+            blocks.append(b"")
+        blocks[-1] += data
+    return blocks
+
+
+def projects_of(folder: Path, scratch: Path) -> Path:
+    """A copy with only its containers of DXIL."""
+    for path in harness.files_under([folder]):
+        if container.is_dxil(path.read_bytes()):
+            copy = scratch / "projects" / path.relative_to(folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+    return scratch / "projects"
+
+
+def packs(sets: dict[str, Path], scratch: Path) -> None:
+    archive, pack, out = scratch / "set.tar.xz", scratch / "set.dxpack", scratch / "unpacked"
+
+    def tar(folder: Path) -> list[object]:
+        return ["sh", "-c", f"tar c --sort=name -C '{folder}' . | xz -9 > '{archive}'"]
+
+    def xz(folder: Path) -> int:
+        run(tar(folder))
+        return archive.stat().st_size
+
+    def zstd_blocks(folder: Path) -> int:
+        files = [path.read_bytes() for path in harness.files_under([folder])]
+        return sum(len(run(["zstd", "-19"], block)) for block in in_blocks(files, 256 << 10))
+
+    def packed(folder: Path, *args: str) -> int:
+        run([DXTRIM, "pack", folder, "-o", pack, *args])
+        return pack.stat().st_size
+
+    def encoded(folder: Path, *args: str) -> Path:
+        made = Path(tempfile.mkdtemp(dir=scratch))
+        run([DXTRIM, folder, "--out-dir", made, *SHRINK[:2], *args])
+        return made
+
+    stripped = {name: encoded(folder) for name, folder in sets.items()}
+    heading("Containers", "Bytes", "Peer", "Peer's bytes", "Pack's bytes", "Times smaller")
+
+    def compare(name: str, folder: Path, peer: str, theirs: int, ours: int) -> None:
+        size = sum(path.stat().st_size for path in harness.files_under([folder]))
+        row(name, f"{size:,}", peer, f"{theirs:,}", f"{ours:,}", f"{theirs / ours:.1f}")
+
+    for name, folder in stripped.items():
+        compare(name, folder, "`tar`, `xz -9`", xz(folder), packed(folder))
+        compare("the same, not stripped", sets[name], "the same", xz(sets[name]), packed(sets[name]))
+        compare(
+            "the same, in blocks of 256 KiB",
+            folder,
+            "`zstd -19`",
+            zstd_blocks(folder),
+            packed(folder, "--block-size=256K"),
+        )
+        projects = [project for project in folder.iterdir() if project.is_dir() and len(list(project.iterdir())) >= 16]
+        if gains := sorted(xz(project) / packed(project) for project in projects):
+            row(
+                f"each of its {len(gains)} projects of 16 or more",
+                "",
+                "`tar`, `xz -9`",
+                "",
+                "",
+                f"{gains[0]:.1f} to {gains[-1]:.1f}",
+            )
+
+    heading("Size against dxc's encoding", "Raw", "`zstd -19`, blocks of 256 KiB", "`tar`, `xz -9`", "Pack")
+    measures: list[Callable[[Path], int]] = [
+        lambda folder: sum(path.stat().st_size for path in harness.files_under([folder])),
+        zstd_blocks,
+        xz,
+        packed,
+    ]
+    for name, folder in stripped.items():
+        before = [measure(folder) for measure in measures]
+        for option in ("--compact", "--compressible"):
+            variant = encoded(folder, option)
+            row(
+                f"{name}, `{option}`",
+                *(f"{measure(variant) / was:.3f}" for measure, was in zip(measures, before, strict=True)),
+            )
+
+    heading("Job", "dxtrim: ms, MB", "`tar` and `xz -9`: ms", "Speed-up")
+    name, folder = next(iter(stripped.items()))
+    jobs: list[tuple[str, list[object], list[object]]] = [
+        ("pack", [DXTRIM, "pack", folder, "-o", pack], tar(folder)),
+        ("unpack", [DXTRIM, "unpack", pack, "--out-dir", out], ["tar", "xf", archive, "-C", out]),
+    ]
+
+    def empty() -> None:
+        shutil.rmtree(out, ignore_errors=True)
+        out.mkdir()
+
+    for job, ours, theirs in jobs:
+        _, mine, _, other = milliseconds([empty, process(*ours), empty, process(*theirs)], 5 if job == "pack" else 21)
+        row(
+            f"{job} {name}", f"{time_text(mine)}; {peak_megabytes(*ours):.0f}", time_text(other), f"{other / mine:.1f}x"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["peers", "features", "sizes"])
+    parser.add_argument("tables", nargs="*", default=["peers", "features", "sizes", "packs"])
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--folder", type=Path)
+    parser.add_argument("--permutations", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch, folder = Path(name), Path(name, "containers")
@@ -242,6 +349,9 @@ def main() -> None:
             features(args.seed, scratch)
         if "sizes" in args.tables:
             sizes(folder, scratch)
+        if "packs" in args.tables:
+            sets = {"the folder": projects_of(args.folder, scratch) if args.folder else folder}
+            packs(sets | ({"the permutations": args.permutations} if args.permutations else {}), scratch)
 
 
 if __name__ == "__main__":

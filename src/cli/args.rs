@@ -17,6 +17,7 @@ Examples:
   dxtrim shaders/ --check
   dxtrim why WoodMap rt.dxil
   dxtrim size rt.dxil
+  dxtrim pack ship/ -o shaders.dxpack
 
 @FILE stands for the arguments in FILE.
 Exit status: 0 done, 1 --check found something to trim, 2 any error.";
@@ -49,6 +50,16 @@ pub enum Command {
     /// Show where the bytes are, and what each option would save
     #[command(after_help = "Examples:\n  dxtrim size rt.dxil\n  dxtrim size shaders/ --json")]
     Size(SizeArguments),
+    /// Put files in a lossless archive that understands shaders
+    #[command(
+        after_help = "Examples:\n  dxtrim pack ship/ -o shaders.dxpack\n  dxtrim pack ship/ -o game.dxpack --block-size 256K"
+    )]
+    Pack(PackArguments),
+    /// Take files out of a pack, list them or check them
+    #[command(
+        after_help = "Examples:\n  dxtrim unpack shaders.dxpack --out-dir ship/\n  dxtrim unpack shaders.dxpack 'sky/*' --list"
+    )]
+    Unpack(UnpackArguments),
     /// Print a shell's completion script
     Completions {
         /// The shell to complete in
@@ -71,9 +82,12 @@ pub struct TrimArguments {
     /// Leave out: reflection, debug, debug-name, root-signature, private (or their FourCCs), names
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Output")]
     pub strip: Vec<Strip>,
-    /// Re-encode with abbreviations fitted to each module
+    /// Re-encode smallest, for shaders that are stored raw or each compressed alone
     #[arg(long, help_heading = "Output")]
     pub compact: bool,
+    /// Re-encode on byte boundaries, for shaders that are compressed together
+    #[arg(long, conflicts_with = "compact", help_heading = "Output")]
+    pub compressible: bool,
     /// Sign containers, whatever their digest; does not validate
     #[arg(long, help_heading = "Output")]
     pub sign: bool,
@@ -156,12 +170,15 @@ pub struct WhyArguments {
 
 #[derive(Args)]
 pub struct SizeArguments {
-    /// Shaders, bitcode, or folders of them; - is standard input
+    /// Shaders, bitcode, or folders or packs of them; - is standard input
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
     pub inputs: Vec<PathBuf>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    /// Leave out the compressed sizes, which take most of the time
+    #[arg(long)]
+    pub raw_only: bool,
     /// List every row, not just the largest, and what is skipped
     #[arg(short, long)]
     pub verbose: bool,
@@ -169,6 +186,93 @@ pub struct SizeArguments {
     pub threads: Threads,
     #[command(flatten)]
     pub roots: Roots,
+}
+
+#[derive(Args)]
+pub struct PackArguments {
+    /// Files of any kind, or folders of them
+    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+    /// Write the pack here; - is standard output
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub output: PathBuf,
+    /// Compress this much together; less makes the pack larger, and one file quicker to get [default: 8M]
+    #[arg(long, value_name = "SIZE", value_parser = block_size)]
+    pub block_size: Option<usize>,
+    /// Print one JSON report on standard output
+    #[arg(long)]
+    pub json: bool,
+    /// List all that is left out, and each module that is kept as plain bytes
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Print only errors and warnings
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+#[derive(Args)]
+pub struct UnpackArguments {
+    /// A pack; - is standard input
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// Only these files, folders or wildcards of it
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Print one JSON report on standard output
+    #[arg(long)]
+    pub json: bool,
+    /// List sizes too
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Print only errors
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub job: UnpackJob,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+#[command(next_help_heading = "What to do (exactly one)")]
+pub struct UnpackJob {
+    /// Write the files below this folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub out_dir: Option<PathBuf>,
+    /// Print their names
+    #[arg(long)]
+    pub list: bool,
+    /// Write nothing, and fail unless each matches its checksum
+    #[arg(long)]
+    pub check: bool,
+}
+
+/// K, M and G are powers of 1024.
+fn byte_count(text: &str) -> Result<u64, String> {
+    parse_size::Config::new()
+        .with_binary()
+        .parse_size(text)
+        .map_err(|_| "expected a size such as 256K or 4M".to_owned())
+}
+
+fn block_size(text: &str) -> Result<usize, String> {
+    match byte_count(text)? {
+        0 => Err("a block cannot be empty".to_owned()),
+        size => Ok(size.try_into().unwrap_or(usize::MAX)),
+    }
+}
+
+impl Threads {
+    /// This thread joins the pool, and so gives it all parallel work. Unlike a global pool, it is not waited for.
+    pub fn start(&self) -> anyhow::Result<rayon::ThreadPool> {
+        /// More threads than this only cost memory.
+        const MOST: usize = 256;
+        let count = self.jobs.map_or(0, |jobs| jobs.get().min(MOST));
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build()?)
+    }
 }
 
 impl Arguments {
@@ -187,8 +291,14 @@ impl Arguments {
             Some(long) => option.get_long() == Some(long),
             None => option.get_short().is_some_and(|short| word.ends_with(short)),
         };
-        word.starts_with('-')
-            && Self::command().get_arguments().any(|option| is_named(option) && option.get_action().takes_values())
+        if !word.starts_with('-') {
+            return false;
+        }
+        let command = Self::command();
+        let commands = command.get_subcommands().chain([&command]);
+        commands
+            .flat_map(clap::Command::get_arguments)
+            .any(|option| is_named(option) && option.get_action().takes_values())
     }
 }
 
@@ -227,6 +337,7 @@ impl TrimArguments {
         let mut options = self.roots.options();
         options.strip.clone_from(&self.strip);
         options.compact = self.compact;
+        options.compressible = self.compressible;
         options.sign = self.sign;
         options.keep_hash = self.keep_hash;
         options

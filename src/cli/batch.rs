@@ -1,14 +1,14 @@
 //! Runs one job over many files in parallel, and hands back the results in order.
 
-use std::io::IsTerminal;
+use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::args::Threads;
 use super::read::{Contents, Reader};
 use super::source::Source;
+use super::terminal;
 use super::triage::{Outcome, Triage};
 use super::walk::Listing;
 
@@ -16,15 +16,13 @@ use super::walk::Listing;
 const WINDOW: usize = 1024;
 /// A smaller file does not repay starting threads.
 const LARGE_FILE: u64 = 128 << 10;
-/// More threads than this only cost memory.
-const MAX_THREADS: usize = 256;
 
 pub struct Batch {
     pub listing: Listing,
     pub reader: Reader,
     /// Whether the work on one file may be shared among threads.
     pub shares_files: bool,
-    _pool: Option<rayon::ThreadPool>,
+    pool: Option<rayon::ThreadPool>,
 }
 
 /// What a batch says of its own accord.
@@ -36,7 +34,6 @@ pub struct Voice {
 
 impl Batch {
     pub fn new(listing: Listing, threads: &Threads) -> Result<Self> {
-        let jobs = threads.jobs.map(|jobs| jobs.get().min(MAX_THREADS));
         let has_many = listing.files.len() > 1;
         ensure!(
             !has_many || !listing.files.iter().any(Source::is_standard_input),
@@ -44,12 +41,14 @@ impl Batch {
         );
         let is_large = |source: &Source| source.path.metadata().is_ok_and(|file| file.len() >= LARGE_FILE);
         let has_threads = has_many || listing.files.iter().any(|source| source.is_standard_input() || is_large(source));
-        // This thread joins the pool, and so gives it all parallel work. Unlike a global pool, it is not waited for.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0)).use_current_thread();
-        let _pool = has_threads.then(|| pool.build()).transpose()?;
+        let pool = has_threads.then(|| threads.start()).transpose()?;
         // A thread that waited inside one file would take up another, and the files in flight would have no bound.
-        let shares_files = has_threads && !has_many && jobs != Some(1);
-        Ok(Self { listing, reader: Reader::default(), shares_files, _pool })
+        let shares_files = has_threads && !has_many && threads.jobs != Some(NonZeroUsize::MIN);
+        Ok(Self { listing, reader: Reader::default(), shares_files, pool })
+    }
+
+    pub fn has_threads(&self) -> bool {
+        self.pool.is_some()
     }
 
     /// Gives `job` each shader, by its index in the listing. Fails if there is none.
@@ -66,12 +65,7 @@ impl Batch {
             triage.add(0, process(0))?;
             return triage.finish();
         }
-        let progress = if voice.shows_progress && std::io::stderr().is_terminal() {
-            ProgressBar::new(files.len() as u64)
-        } else {
-            ProgressBar::hidden()
-        };
-        progress.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} files")?);
+        let progress = terminal::progress(voice.shows_progress, files.len() as u64, "{pos}/{len} files");
         for start in (0..files.len()).step_by(WINDOW) {
             let window = start..files.len().min(start + WINDOW);
             let work = window.clone().into_par_iter().with_max_len(1).map(process);

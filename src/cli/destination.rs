@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::Metadata;
 use std::io::{self, IsTerminal};
-use std::path::{self, Component, Path, PathBuf, Prefix};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use foldhash::HashMap;
 
 use super::args::Destination;
-use super::place::{FileSet, Folder, Places, real_path, without_case};
+use super::place::{FileSet, Folder, IGNORES_CASE, Places, is_windows_device, real_path, without_case};
 use super::read::{Kind, Reader};
-use super::source::{Entry, Source};
+use super::source::Source;
 use super::target::Target;
 use super::terminal;
 use super::walk::Listing;
@@ -103,7 +103,7 @@ impl<'a> Planner<'a> {
 
     fn plan_in_place(&self, index: usize) -> Result<Option<Target>> {
         let file = &self.files[index];
-        ensure!(file.entry != Entry::Stream, "{} is not a file that can be replaced; use -o", file.label());
+        ensure!(!file.is_stream(), "{} is not a file that can be replaced; use -o", file.label());
         let is_repeat = self.first_listing(index) != index && self.is_shader(index);
         Ok((!is_repeat).then(|| Target::Input(behind_link(&file.path, file.is_link()))))
     }
@@ -224,18 +224,7 @@ fn has_other_links(output: &Path, input: &Path) -> bool {
     output.ancestors().any(|step| step.is_symlink() && !input.starts_with(step))
 }
 
-/// Such as `NUL` or `\\.\pipe\NAME`, of which Windows gives no metadata.
-fn is_windows_device(path: &Path) -> bool {
-    let is_device = |path: PathBuf| match path.components().next() {
-        Some(Component::Prefix(prefix)) => {
-            matches!(prefix.kind(), Prefix::DeviceNS(name) if name.eq_ignore_ascii_case("pipe") || path.parent().is_none())
-        }
-        _ => false,
-    };
-    cfg!(windows) && path::absolute(path).is_ok_and(is_device)
-}
-
 /// What two paths to one new file have in common, on this system's usual file systems.
 fn key(place: &Path) -> OsString {
-    if cfg!(any(windows, target_os = "macos")) { without_case(place) } else { place.into() }
+    if IGNORES_CASE { without_case(place) } else { place.into() }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result};
-use dxtrim::{Note, PartSize, Savings, Share, Sizes, Symbol, SymbolKind};
+use dxtrim::{Note, PartSize, Savings, Share, Sizes, Storage, Stored, Symbol, SymbolKind};
 use serde_json::{Map, Value, json};
 
 use super::source::Source;
@@ -33,6 +33,12 @@ impl FileList {
         writeln!(self.out, "\n],\n\"total\":{total},\n\"error\":{}}}", message(error))?;
         Ok(self.out.flush()?)
     }
+}
+
+/// A report that is small enough to make whole.
+pub fn print(report: &Value) -> Result<()> {
+    let mut out = terminal::bytes_out();
+    Ok(writeln!(out, "{report}").and_then(|()| out.flush())?)
 }
 
 pub fn trimmed_file(source: &Source, output: Option<PathBuf>, result: &Result<Done>) -> Value {
@@ -97,19 +103,38 @@ pub fn measured_file(source: &Source, sizes: &Sizes, warnings: &[&str]) -> Value
     })
 }
 
-pub fn size_totals(sum: &Sizes, files: usize, failed: usize) -> Value {
-    json!({ "files": files + failed, "failed": failed, "size": sum.total, "parts": parts(&sum.parts), "would_save": predictions(sum) })
+pub fn size_totals(sum: &Sizes, storage: Option<Storage>, files: usize, failed: usize) -> Value {
+    json!({
+        "files": files + failed,
+        "failed": failed,
+        "size": sum.total,
+        "parts": parts(&sum.parts),
+        "would_save": predictions(sum),
+        "stored": storage.map(stored),
+    })
+}
+
+fn stored(storage: Storage) -> Value {
+    let ways = |Stored { raw, alone, together, .. }| json!({ "raw": raw, "alone": alone, "together": together });
+    json!({
+        "unchanged": ways(storage.as_given),
+        "compact": ways(storage.compact),
+        "compressible": ways(storage.compressible),
+        "pack": storage.pack,
+        "duplicates": storage.duplicates,
+        "duplicate_bytes": storage.duplicate_bytes,
+    })
 }
 
 pub fn failed_file(source: &Source, error: &Error) -> Value {
     json!({ "input": path(&source.path), "error": message(Some(error)) })
 }
 
-fn message(error: Option<&Error>) -> Value {
+pub fn message(error: Option<&Error>) -> Value {
     error.map(|error| format!("{error:#}")).into()
 }
 
-fn path(path: &Path) -> Value {
+pub fn path(path: &Path) -> Value {
     path.to_string_lossy().into()
 }
 

@@ -2,18 +2,22 @@
 //!
 //! Imports point down this list only.
 //!
-//! - The commands: `trim`, `size`, `why`.
+//! - The commands: `trim`, `size`, `why`, `pack`, `unpack`.
 //! - Their reports: `summary`, `json`, `totals`, `table`.
-//! - What is settled before anything is written: `names`, `destination`.
-//! - Files, whatever the command: `batch`, `triage`, `pdb`, `target`, `read`, `walk`, `source`, `replace`, `place`.
+//! - What is settled before anything is written: `names`, `destination`, `below`.
+//! - Files, whatever the command: `batch`, `triage`, `pdb`, `target`, `packed`, `read`, `walk`, `source`, `replace`,
+//!   `place`.
 //! - The process: `response`, `args`, `advice`, `status`, `terminal`.
 
 mod advice;
 mod args;
 mod batch;
+mod below;
 mod destination;
 mod json;
 mod names;
+mod pack;
+mod packed;
 mod pdb;
 mod place;
 mod read;
@@ -29,6 +33,7 @@ mod terminal;
 mod totals;
 mod triage;
 mod trim;
+mod unpack;
 mod walk;
 mod why;
 
@@ -55,6 +60,8 @@ fn dispatch() -> Result<Status> {
         None => return trim::run(&arguments.trim, &expanded.files),
         Some(Command::Why(arguments)) => return why::run(&arguments),
         Some(Command::Size(arguments)) => return size::run(&arguments),
+        Some(Command::Pack(arguments)) => return pack::run(&arguments, &expanded.files),
+        Some(Command::Unpack(arguments)) => return unpack::run(&arguments),
         Some(Command::Completions { shell }) => {
             clap_complete::generate(shell, &mut Arguments::command(), "dxtrim", &mut generated)
         }

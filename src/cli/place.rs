@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs::Metadata;
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use foldhash::HashMap;
 
@@ -15,6 +15,20 @@ pub fn real_path(path: &Path) -> PathBuf {
     // Windows cannot name the volume of some RAM disks and virtual drives.
     path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
 }
+
+/// Such as `NUL` or `\\.\pipe\NAME`, of which Windows gives no metadata.
+pub fn is_windows_device(path: &Path) -> bool {
+    let is_device = |path: PathBuf| match path.components().next() {
+        Some(Component::Prefix(prefix)) => {
+            matches!(prefix.kind(), Prefix::DeviceNS(name) if name.eq_ignore_ascii_case("pipe") || path.parent().is_none())
+        }
+        _ => false,
+    };
+    cfg!(windows) && std::path::absolute(path).is_ok_and(is_device)
+}
+
+/// Whether this system's usual file systems do.
+pub const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
 
 /// The same for all paths that differ only in letter case.
 pub fn without_case(path: &Path) -> OsString {

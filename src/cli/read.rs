@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, bail, ensure};
-use dxtrim::{ErrorKind, MAX_INPUT_SIZE};
+use dxtrim::{ErrorKind, MAX_INPUT_SIZE, Pack, PackedFile};
 use foldhash::HashMap;
 
 use super::source::{Entry, Source};
@@ -96,7 +96,7 @@ impl Reader {
 
 impl Held {
     fn put(&mut self, source: &Source, contents: Result<Contents>) {
-        if self.size + size(&contents) <= MAX_HELD || source.entry == Entry::Stream {
+        if self.size + size(&contents) <= MAX_HELD || source.is_stream() {
             self.size += size(&contents);
             self.files.insert(source.path.clone(), contents);
         }
@@ -115,6 +115,11 @@ pub fn read(source: &Source) -> Result<Contents> {
     match &source.entry {
         Entry::DanglingLink => bail!(Stub("it is a link to nothing".to_owned())),
         Entry::Unlisted(cause) => bail!(Unreadable(io::Error::other(cause.clone()))),
+        Entry::Packed(pack, position) => {
+            let file = &pack.files()[*position];
+            let bytes = if file.size() > MAX_INPUT_SIZE as u64 { start_of(pack, file) } else { pack.get(file.name())? };
+            Ok(Contents { bytes: read_shader(bytes.as_slice(), file.size())?, permissions: None })
+        }
         _ if source.is_standard_input() => {
             Ok(Contents { bytes: read_shader(io::stdin().lock(), 0)?, permissions: None })
         }
@@ -126,6 +131,13 @@ pub fn read(source: &Source) -> Result<Contents> {
             Ok(Contents { bytes: read_shader(file, metadata.len())?, permissions })
         }
     }
+}
+
+/// Writing stops with an error once the start is full.
+fn start_of(pack: &Pack, file: &PackedFile) -> Vec<u8> {
+    let mut start = vec![0; START as usize];
+    let _ = pack.write_to(file, start.as_mut_slice());
+    start
 }
 
 /// Reads no more of a large file than it takes to refuse it.

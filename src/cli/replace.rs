@@ -7,7 +7,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
+
+use super::terminal;
 
 /// Starts the name of a file that is still being written. One is left behind only if the process is killed.
 pub const TEMPORARY_PREFIX: &str = ".dxtrim-";
@@ -22,6 +25,27 @@ pub fn create(path: &Path, bytes: &[u8], permissions: Option<&Permissions>) -> i
 pub fn overwrite(path: &Path, bytes: &[u8], old: &Metadata) -> io::Result<()> {
     let temporary = write_beside(path, bytes, Some(&old.permissions()), |file| keep::owner(file, old).or(Ok(())))?;
     rename_over(temporary, path, old)
+}
+
+/// Creates or overwrites a file that is too large to hold. It will have `size` bytes or more.
+pub fn stream<T>(
+    path: &Path,
+    old: Option<&Metadata>,
+    size: u64,
+    write: impl FnOnce(&mut File) -> Result<T>,
+) -> Result<T> {
+    let cannot_write = || format!("cannot write {}", terminal::path(path));
+    let mut temporary = begin_beside(path, old.is_some(), size).with_context(cannot_write)?;
+    let written = write(temporary.as_file_mut())?;
+    let renamed = match old {
+        Some(old) => {
+            let _ = keep::owner(temporary.as_file(), old);
+            let _ = temporary.as_file().set_permissions(old.permissions());
+            rename_over(temporary, path, old)
+        }
+        None => rename(temporary, path),
+    };
+    renamed.with_context(cannot_write).map(|()| written)
 }
 
 /// Replaces the only copy of something. Nothing but its bytes may change, and those must outlast a power cut.
@@ -43,23 +67,32 @@ fn write_beside(
     permissions: Option<&Permissions>,
     adopt: impl FnOnce(&File) -> io::Result<()>,
 ) -> io::Result<NamedTempFile> {
-    let mut options = File::options();
-    options.write(true).create_new(true);
-    #[cfg(unix)]
-    if permissions.is_some() {
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    }
-    let folder = path.parent().unwrap_or(Path::new(""));
-    let mut temporary = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| options.open(path))?;
+    let mut temporary = begin_beside(path, permissions.is_some(), bytes.len() as u64)?;
     let file = temporary.as_file_mut();
-    // Without its blocks reserved, ext4 would write the file out before it let the rename return.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::fs::fallocate(&*file, rustix::fs::FallocateFlags::empty(), 0, bytes.len() as u64);
     file.write_all(bytes)?;
     adopt(file)?;
     // Last, since a write or a new owner clears some bits. Some file systems have none to set.
     if let Some(permissions) = permissions {
         let _ = file.set_permissions(permissions.clone());
+    }
+    Ok(temporary)
+}
+
+/// A file that `is_private` gets its permissions once it is written.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables, reason = "only some systems have a use for them"))]
+fn begin_beside(path: &Path, is_private: bool, size: u64) -> io::Result<NamedTempFile> {
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    #[cfg(unix)]
+    if is_private {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    }
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let temporary = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| options.open(path))?;
+    // Without its blocks reserved, ext4 would write the file out before it let the rename return.
+    #[cfg(target_os = "linux")]
+    if size > 0 {
+        let _ = rustix::fs::fallocate(temporary.as_file(), rustix::fs::FallocateFlags::empty(), 0, size);
     }
     Ok(temporary)
 }

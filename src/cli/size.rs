@@ -2,17 +2,19 @@
 
 use std::io::Write;
 
-use anyhow::Result;
-use dxtrim::{ErrorKind, Options, Sizes, readable};
+use anyhow::{Context, Result};
+use dxtrim::{ErrorKind, Options, Sizes, Storage, StorageMeter, readable};
 
 use super::args::SizeArguments;
 use super::batch::{Batch, Voice};
 use super::json::{self, FileList};
+use super::read::read;
+use super::source::Source;
 use super::status::Status;
 use super::table::Table;
 use super::terminal::{self, STRONG, counted, number, percent};
 use super::triage::Outcome;
-use super::{names, walk};
+use super::{names, packed, walk};
 
 /// How many rows of a list are shown without `-v`.
 const ROWS: usize = 10;
@@ -21,6 +23,8 @@ const ROWS: usize = 10;
 struct Measure {
     sizes: Sizes,
     warning: Option<String>,
+    /// The bytes of a stream, which cannot be read again.
+    held: Option<Vec<u8>>,
 }
 
 /// All the inputs, measured.
@@ -30,6 +34,7 @@ struct Measured {
     /// Each one's label and size.
     files: Vec<(String, usize)>,
     failed: usize,
+    storage: Option<Storage>,
 }
 
 pub fn run(arguments: &SizeArguments) -> Result<Status> {
@@ -38,7 +43,8 @@ pub fn run(arguments: &SizeArguments) -> Result<Status> {
     let outcome = measure_all(arguments, &mut measured, json.as_mut());
     match json {
         Some(json) => {
-            json.end(json::size_totals(&measured.sum, measured.files.len(), measured.failed), outcome.as_ref().err())?
+            let total = json::size_totals(&measured.sum, measured.storage, measured.files.len(), measured.failed);
+            json.end(total, outcome.as_ref().err())?
         }
         None if outcome.is_ok() && !measured.files.is_empty() => print(&mut measured, arguments.verbose)?,
         None => {}
@@ -47,24 +53,47 @@ pub fn run(arguments: &SizeArguments) -> Result<Status> {
 }
 
 fn measure_all(arguments: &SizeArguments, measured: &mut Measured, mut json: Option<&mut FileList>) -> Result<()> {
-    let batch = Batch::new(walk::list(&arguments.inputs, None), &arguments.threads)?;
+    let batch = Batch::new(packed::expand(walk::list(&arguments.inputs, None))?, &arguments.threads)?;
     let options = names::resolve(arguments.roots.options(), &batch)?;
+    let (files, mut shaders) = (&batch.listing.files, Vec::new());
     batch.run(
         Voice { shows_progress: true, lists_skipped: arguments.verbose },
-        |_, input| measure(input.bytes(), &options),
+        |index, input| {
+            let held = files[index].is_stream().then(|| input.bytes().to_vec());
+            Ok(Measure { held, ..measure(input.bytes(), &options)? })
+        },
         |index, outcome| {
-            let Outcome::Shader(result) = outcome else { return Ok(()) };
-            let source = &batch.listing.files[index];
+            let Outcome::Shader(mut result) = outcome else { return Ok(()) };
+            let source = &files[index];
             if let Some(json) = &mut json {
                 json.add(&match &result {
-                    Ok(Measure { sizes, warning }) => json::measured_file(source, sizes, warning.as_deref().as_slice()),
+                    Ok(measure) => json::measured_file(source, &measure.sizes, measure.warning.as_deref().as_slice()),
                     Err(error) => json::failed_file(source, error),
                 })?;
             }
+            shaders.extend(result.as_mut().ok().map(|measure| (source, measure.held.take())));
             measured.add(source.label(), result);
             Ok(())
         },
-    )
+    )?;
+    if !arguments.raw_only && !shaders.is_empty() {
+        let _pool = (!batch.has_threads()).then(|| arguments.threads.start()).transpose()?;
+        measured.storage = Some(measure_storage(shaders, &options)?);
+    }
+    Ok(())
+}
+
+/// Reads the shaders again, in order, so that only a few are held at a time.
+fn measure_storage(shaders: Vec<(&Source, Option<Vec<u8>>)>, options: &Options) -> Result<Storage> {
+    let progress = terminal::progress(shaders.len() > 1, shaders.len() as u64, "{pos}/{len} compressed");
+    let mut meter = StorageMeter::new(options);
+    for (source, held) in progress.wrap_iter(shaders.into_iter()) {
+        let read_again = || read(source).map(|contents| contents.bytes().to_vec()).with_context(|| source.label());
+        meter.add(held.map_or_else(read_again, Ok)?)?;
+    }
+    let storage = meter.finish();
+    progress.finish_and_clear();
+    Ok(storage?)
 }
 
 /// A wrong digest stops a trim, which would vouch for the file. Measuring vouches for nothing.
@@ -74,16 +103,16 @@ fn measure(input: &[u8], options: &Options) -> Result<Measure> {
             let mut options = options.clone();
             // Signing takes any digest, and changes no size.
             options.sign = true;
-            Ok(Measure { sizes: dxtrim::size(input, &options)?, warning: Some(error.to_string()) })
+            Ok(Measure { sizes: dxtrim::size(input, &options)?, warning: Some(error.to_string()), held: None })
         }
-        sizes => Ok(Measure { sizes: sizes?, warning: None }),
+        sizes => Ok(Measure { sizes: sizes?, warning: None, held: None }),
     }
 }
 
 impl Measured {
     fn add(&mut self, label: String, result: Result<Measure>) {
         match result {
-            Ok(Measure { sizes, warning }) => {
+            Ok(Measure { sizes, warning, .. }) => {
                 if let Some(warning) = warning {
                     terminal::warning(format_args!("{label}: {warning}"));
                 }
@@ -98,7 +127,7 @@ impl Measured {
     }
 }
 
-fn print(Measured { sum, files, .. }: &mut Measured, is_verbose: bool) -> Result<()> {
+fn print(Measured { sum, files, storage, .. }: &mut Measured, is_verbose: bool) -> Result<()> {
     let rows = if is_verbose { usize::MAX } else { ROWS };
     let mut sheet = Sheet { table: Table::default(), total: sum.total as i64, rows };
     sheet.parts(sum, is_verbose);
@@ -109,6 +138,7 @@ fn print(Measured { sum, files, .. }: &mut Measured, is_verbose: bool) -> Result
     sheet.largest("Function bodies", sum.functions.iter().map(|share| (share.name.as_str(), share.bytes)), readable);
     sheet.exports(sum);
     sheet.savings(sum);
+    storage.iter().for_each(|storage| sheet.storage(storage, files.len()));
 
     let mut out = terminal::text_out();
     let title = if let [(only, _)] = files.as_slice() { only.clone() } else { counted(files.len(), "shader") };
@@ -177,6 +207,34 @@ impl Sheet {
         self.share("--compact", sum.compact_saves);
         if sum.together_save != sum.trim_saves + sum.compact_saves {
             self.share("--strip reflection,debug --compact", sum.together_save - sum.trim_saves);
+        }
+    }
+
+    fn storage(&mut self, storage: &Storage, count: usize) {
+        let columns = |[raw, alone, together]: [&str; 3]| match count {
+            1 => format!("{raw:>13}{together:>13}"),
+            _ => format!("{raw:>13}{alone:>13}{together:>13}"),
+        };
+        match count {
+            1 => self.table.heading("Stored", columns(["raw", "", "compressed"])),
+            _ => self.table.heading("Stored, and compressed", columns(["raw", "each alone", "together"])),
+        }
+        for (name, stored) in
+            [("unchanged", storage.as_given), ("--compact", storage.compact), ("--compressible", storage.compressible)]
+        {
+            self.table.row(
+                name,
+                columns([stored.raw, stored.alone, stored.together].map(number).each_ref().map(String::as_str)),
+                0.0,
+            );
+        }
+        self.table.row("dxtrim pack", columns(["", "", &number(storage.pack)]), 0.0);
+        if storage.duplicates > 0 {
+            self.table.row(
+                &counted(storage.duplicates, "duplicate"),
+                columns([&number(storage.duplicate_bytes), "", ""]).trim_end().to_owned(),
+                0.0,
+            );
         }
     }
 

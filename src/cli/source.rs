@@ -1,6 +1,9 @@
 //! A file that a run is to read, and how it was come by.
 
 use std::path::PathBuf;
+use std::sync::Arc;
+
+use dxtrim::Pack;
 
 use super::terminal;
 
@@ -19,7 +22,6 @@ pub enum Origin {
 }
 
 /// What listing a path showed, so that no later step has to ask again.
-#[derive(PartialEq, Eq)]
 pub enum Entry {
     /// A plain file, or else reading it will say what is wrong.
     File,
@@ -31,6 +33,8 @@ pub enum Entry {
     Stream,
     /// A folder that cannot be listed, and why.
     Unlisted(String),
+    /// One of a pack's files, by its place among them. Its path is the pack's, a colon and its name.
+    Packed(Arc<Pack<'static>>, usize),
 }
 
 impl Source {
@@ -41,6 +45,10 @@ impl Source {
 
     pub fn is_standard_input(&self) -> bool {
         self.path.as_os_str() == "-"
+    }
+
+    pub fn is_stream(&self) -> bool {
+        matches!(self.entry, Entry::Stream)
     }
 
     pub fn is_link(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Tells a person what a trim did.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use anyhow::Result;
 use dxtrim::{Note, Report, Symbol, readable};
@@ -15,6 +16,8 @@ use super::totals::{Done, Totals};
 const REPEATS_SHOWN: usize = 10;
 /// Below this percentage saved, the summary says what else would help.
 const LITTLE: f64 = 10.0;
+/// So many shaders may well be permutations, which share less once each has abbreviations of its own.
+const MANY: usize = 16;
 
 pub struct Narrator<'a> {
     arguments: &'a TrimArguments,
@@ -110,7 +113,7 @@ impl<'a> Narrator<'a> {
         let causes = [
             ("trimming", saved.trimming, trimming),
             ("stripping", saved.stripping, stripped.join(", ")),
-            ("compacting", saved.compacting, String::new()),
+            (if self.arguments.compressible { "encoding" } else { "compacting" }, saved.compacting, String::new()),
         ];
         let width = number(before).len();
         for (cause, bytes, detail) in causes.iter().filter(|(_, bytes, detail)| *bytes != 0 || !detail.is_empty()) {
@@ -119,21 +122,33 @@ impl<'a> Narrator<'a> {
     }
 
     fn hint(&self, totals: &Totals) {
-        // A note on the one file has already said why little was saved.
-        if totals.files == 0
-            || self.is_single && !self.said.is_empty()
-            || self.arguments.destination.check
-            || percent(totals.savings.total(), totals.size_before) >= LITTLE
-        {
+        if totals.files == 0 || self.arguments.destination.check {
             return;
         }
-        let reflection = (totals.reflection_size > 0)
-            .then(|| format!("--strip reflection would save {} bytes", number(totals.reflection_size)));
-        let compact = (!self.arguments.compact).then(|| "--compact would shrink the bitcode".to_owned());
-        for hint in reflection.into_iter().chain(compact) {
-            say(format_args!("{ACCENT}hint:{ACCENT:#} {hint}"));
+        let TrimArguments { compact, compressible, .. } = *self.arguments;
+        if compact && totals.files >= MANY {
+            hint(
+                "compressed together, --compressible or dxtrim pack is often smaller;\n      dxtrim size compares them",
+            );
+        }
+        // A note on the one file has already said why little was saved.
+        if self.is_single && !self.said.is_empty() || percent(totals.savings.total(), totals.size_before) >= LITTLE {
+            return;
+        }
+        if totals.reflection_size > 0 {
+            hint(format_args!("--strip reflection would save {} bytes", number(totals.reflection_size)));
+        }
+        if !compact && !compressible {
+            hint("--compact shrinks shaders that are stored raw, or each compressed alone");
+            if totals.files > 1 {
+                hint("--compressible or dxtrim pack shrinks those that are compressed together");
+            }
         }
     }
+}
+
+fn hint(text: impl Display) {
+    say(format_args!("{ACCENT}hint:{ACCENT:#} {text}"));
 }
 
 /// What trimming did, in words. Empty if it did nothing.

@@ -36,7 +36,7 @@ impl Target {
             Self::New(path) => (path, create(path, bytes, input)),
             Self::Old(path, old) => (path, replace::overwrite(path, bytes, old)),
             Self::Input(_) if bytes == input.bytes() => return Ok(()),
-            Self::Input(path) if source.entry == Entry::LinkIntoDotFolder => {
+            Self::Input(path) if matches!(source.entry, Entry::LinkIntoDotFolder) => {
                 let target = terminal::path(path);
                 bail!("it is a link to {target}, and a file in a dot folder is replaced only if it is named");
             }

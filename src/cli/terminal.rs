@@ -7,6 +7,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
@@ -30,6 +31,14 @@ pub fn warning(message: impl Display) {
 
 pub fn note(message: impl Display) {
     say(format_args!("{ACCENT}note:{ACCENT:#} {message}"));
+}
+
+/// A bar with `figures` after it, if it `is_wanted` and there is a terminal to draw it on.
+pub fn progress(is_wanted: bool, total: u64, figures: &str) -> ProgressBar {
+    let bar = if is_wanted && io::stderr().is_terminal() { ProgressBar::new(total) } else { ProgressBar::hidden() };
+    bar.with_style(
+        ProgressStyle::with_template(&format!("{{wide_bar}} {figures}")).expect("the template is well-formed"),
+    )
 }
 
 /// Standard output for text, which keeps its colours only where they are wanted.

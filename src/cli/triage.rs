@@ -114,6 +114,10 @@ fn say_skipped(label: &str, why: impl Display) {
     say(format_args!("{FAINT}skipped{FAINT:#} {label}: {why:#}"));
 }
 
+pub fn is_named_like_a_shader(source: &Source) -> bool {
+    Extensions::new().has(source)
+}
+
 /// The extensions that shaders have, in general and in this run, in lower case.
 struct Extensions(HashSet<OsString>);
 

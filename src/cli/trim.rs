@@ -13,7 +13,7 @@ use super::status::Status;
 use super::summary::Narrator;
 use super::totals::{Done, Totals};
 use super::triage::{self, Outcome};
-use super::{names, walk};
+use super::{names, packed, walk};
 
 pub fn run(arguments: &TrimArguments, response_files: &[PathBuf]) -> Result<Status> {
     let destination = &arguments.destination;
@@ -40,7 +40,9 @@ fn trim_all(
 ) -> Result<()> {
     let destination = &arguments.destination;
     let pdb_folders = PdbFolders::new(&arguments.pdb_dir)?;
-    let mut batch = Batch::new(walk::list(&arguments.inputs, destination.out_dir.as_deref()), &arguments.threads)?;
+    let listing = walk::list(&arguments.inputs, destination.out_dir.as_deref());
+    let listing = if destination.writes() { listing } else { packed::expand(listing)? };
+    let mut batch = Batch::new(listing, &arguments.threads)?;
     let targets = destination.plan(&mut batch.listing, response_files, &batch.reader)?;
     let files = &batch.listing.files;
     if destination.writes() {

@@ -7,6 +7,7 @@ mod arguments;
 mod destinations;
 mod gates;
 mod manual;
+mod packs;
 mod pdbs;
 mod replacing;
 mod reports;

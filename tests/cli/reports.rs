@@ -109,9 +109,9 @@ fn size_measures_a_container_whose_digest_is_wrong() {
     let mut edited = input(RT);
     edited[4] ^= 1;
     sandbox.put("edited.dxil", &edited);
-    let run = sandbox.run("size edited.dxil --json", 0);
+    let run = sandbox.run("size edited.dxil --json --raw-only", 0);
     assert!(run.said.contains("digest is wrong") && !run.said.contains("--sign"), "{}", run.said);
-    assert_eq!(run.json()["total"], sandbox.run("size in/rt.dxil --json", 0).json()["total"]);
+    assert_eq!(run.json()["total"], sandbox.run("size in/rt.dxil --json --raw-only", 0).json()["total"]);
     assert_eq!(run.json()["files"][0]["warnings"].as_array().unwrap().len(), 1);
 }
 

@@ -3,16 +3,18 @@
 mod exports;
 mod figures;
 mod parts;
+mod storage;
 
 use std::cmp::Reverse;
 
 pub use self::figures::{ExportSize, PartSize, Share, Sizes};
+pub use self::storage::{Storage, StorageMeter, Stored};
 use super::Shader;
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::options::{Options, Strip};
 use crate::pipeline::{self, Analysis, Encoding, Input, Meter, Recipe};
 
-/// Measures an input, with the roots that `options` select. Its `strip` and `compact` play no part.
+/// Measures an input, with the roots that `options` select. Its `strip` and its encoding play no part.
 ///
 /// The savings are not estimates: each comes from doing the work.
 ///
