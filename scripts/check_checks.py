@@ -23,6 +23,7 @@ import check_growth
 import check_leaks
 import check_llvm
 import check_pdb
+import check_wrappers
 from judge import allowances, dxc, harness, sabotage
 from judge.harness import Failure, Skip, require, skipped
 from judge.sabotage import Sabotage, adding, dropping, editing_dxil, editing_llvm, flipping, instead, stale
@@ -130,6 +131,15 @@ class Trial(NamedTuple):
 
 RT, SUBOBJECTS = "dxil/rt-narrow-6-6", "dxil/sub-hit-group-as-export"
 UNUSED_GLOBAL = editing_llvm(r"\Z", "@dead_first = internal global i8 0")
+
+
+def wrapper(name: str) -> Check:
+    return lambda: check_wrappers.check(harness.ROOT / "testdata/wrappers" / name)
+
+
+def stale_end(size: int) -> Sabotage:
+    return lambda honest: honest.after[:-size] + honest.before[-size:]
+
 
 TRIALS = {
     # The harness.
@@ -255,6 +265,14 @@ TRIALS = {
     ),
     "a broken link": Trial(
         "memcpy", lambda: check_builds.check(check_builds.BUILDS[0]), editing_llvm(r"@memcpy\(", "@other(")
+    ),
+    # check_wrappers.py
+    "a stale length": Trial("other bytes in ['blur_dxil_len']", wrapper("xxd.h"), stale_end(8)),
+    "a stale size in a blob": Trial(
+        "other bytes", wrapper("bgfx.bin"), lambda honest: honest.before[:36] + honest.after[36:]
+    ),
+    "a comment lost": Trial(
+        "something else", wrapper("shadermake.h"), lambda honest: honest.after.replace(b"{}", b""), "--comp"
     ),
     # check_growth.py and check_recipes.py
     "a wrong report": Trial("were reported", wrapped('"$dxtrim" "$@" --keep "dead*1"', growth)),

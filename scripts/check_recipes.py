@@ -15,6 +15,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+import check_wrappers
 from judge import container, dxc, harness
 from judge.harness import require, run
 
@@ -101,6 +102,25 @@ def check_clang(script: str) -> None:
     fails(untrimmed, "Validation failed")
 
 
+def write_header(data: bytes, target: str, name: str) -> None:
+    numbers = ",\n".join(
+        "  " + ", ".join(f"{byte:#04x}" for byte in data[at : at + 12]) for at in range(0, len(data), 12)
+    )
+    listing = dxc.disassemble(container.bitcode(container.parts(data)["DXIL"]))
+    text = f"#if 0\n{listing}\n#endif\n\nconst unsigned char {name}[] = {{\n{numbers}\n}};\n"
+    Path(target).write_text(text, newline="\r\n")
+
+
+def check_header(script: str) -> None:
+    shutil.copy(CASES / "rt-narrow-6-6/input.hlsl", "rt.hlsl")
+    run(["bash", "-ec", script])
+    data = check_wrappers.variables(text := Path("rt.h").read_text())["g_rays"]
+    require(
+        not dxc.complaint(data) and "STAT" not in container.parts(data), "the header has no valid, stripped library"
+    )
+    require(b"WoodMap" not in data and "WoodMap" not in text, "the header still names what has gone")
+
+
 def check_gate(script: str, built: Path) -> None:
     shutil.copytree(built / "ship", "ship")
     run(["bash", "-ec", script])
@@ -129,18 +149,21 @@ def main() -> None:
             Path(listing).write_bytes(listed.rstrip(b"\0").replace(b" input.hlsl", b"", 1))
         case ["dxc", "-T", profile, source, "-Fo", target]:
             validate_and_sign(compile_file(source, ["-T", profile]), target)
+        case ["dxc", "-T", profile, source, "-Fh", target, "-Vn", name]:
+            write_header(compile_file(source, ["-T", profile]), target, name)
         case ["dxv", source, "-o", target]:
             validate_and_sign(Path(source).read_bytes(), target)
         case []:
-            clang, gate = blocks("sh")
+            clang, header, gate = blocks("sh")
             with tempfile.TemporaryDirectory() as folder:
                 install_tools(Path(folder, "bin"))
                 os.chdir(folder)
                 check_cmake("Unix Makefiles", Path(folder, "with make"))
                 built = check_cmake("Ninja", Path(folder, "with ninja"))
                 check_clang(clang)
+                check_header(header)
                 check_gate(gate, built)
-            harness.conclude(Counter(passed=4))
+            harness.conclude(Counter(passed=5))
         case unknown:
             sys.exit(f"cannot stand in for: {shlex.join(unknown)}")
 

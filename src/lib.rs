@@ -6,6 +6,7 @@
 //! - [`why`] says why a symbol stays, and [`explain`] does so for any number of them.
 //! - [`size`] says where the bytes are.
 //! - A [`Shader`] is parsed once, for any number of these jobs.
+//! - The jobs also take C headers, bgfx's shaders and ShaderMake's blobs. A [`Bundle`] gives the shaders in one.
 //! - A [`Packer`] makes an archive that is far smaller than a general one, and a [`Pack`] reads it.
 //!
 //! ```
@@ -39,6 +40,7 @@ mod packer;
 mod passes;
 mod pipeline;
 mod schema;
+mod wrapper;
 
 /// Runs the manual's Rust examples as tests.
 #[cfg(doctest)]
@@ -48,7 +50,7 @@ struct Recipes;
 pub use api::*;
 pub use base::error::{Error, ErrorKind};
 pub use base::limits::MAX_INPUT_SIZE;
-pub use base::options::{Options, Strip};
+pub use base::options::{Options, Sources, Strip};
 pub use base::report::{Report, Savings};
 pub use base::symbol::{Symbol, SymbolKind};
 pub use base::text::printable;

@@ -9,5 +9,8 @@ mod container;
 mod pack;
 #[path = "../../tests/support/targets.rs"]
 mod targets;
+#[allow(dead_code)]
+#[path = "../../tests/support/wrappers.rs"]
+mod wrappers;
 
 pub use targets::{TARGETS, run};

@@ -1,18 +1,25 @@
 //! Tells what an input is by how it starts.
 
 use crate::base::error::{Error, ErrorKind};
-use crate::bitstream::Stream;
-use crate::container::{Container, ProgramPart};
+use crate::base::limits::START_SIZE;
+use crate::base::options::Sources;
 use crate::pack::Pack;
+use crate::wrapper::c::tokens::{Token, Tokens};
+use crate::wrapper::{self, Nest, is_cut_short};
 
 /// Checks whether a file that starts with these bytes is one that dxtrim reads, and if not says what it looks like.
 ///
-/// The first kilobyte is enough. Errors are of kind [`ErrorKind::NotBitcode`].
+/// The first kilobyte is enough, except of source text, whose first shader can be anywhere; see [`may_hold_shaders`].
+/// Errors are of kind [`ErrorKind::NotBitcode`].
 pub fn recognize(start: &[u8]) -> Result<(), Error> {
-    if Container::starts(start) || Stream::starts(start) || ProgramPart::starts(start) {
-        return Ok(());
-    }
-    Err(not_bitcode(describe(&start[..start.len().min(4096)])))
+    let is_known = wrapper::starts_shader(start) || !matches!(Nest::open(start, Sources::All), Ok(None));
+    if is_known { Ok(()) } else { Err(unrecognized(start, Sources::All)) }
+}
+
+/// Checks whether the rest of a file is worth reading, given its first few kilobytes. Errors are those of [`recognize`].
+pub fn may_hold_shaders(start: &[u8], sources: Sources) -> Result<(), Error> {
+    let start = &start[..start.len().min(START_SIZE)];
+    if wrapper::may_start(start, sources) { Ok(()) } else { Err(unrecognized(start, sources)) }
 }
 
 /// Whether these bytes may be all that is left of a shader: nothing, too little to [`recognize`], or a Git LFS pointer.
@@ -24,18 +31,13 @@ pub fn is_stub(start: &[u8]) -> bool {
 
 const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
-/// Whether the bytes end before they can be recognized, and are right as far as they go.
-fn is_cut_short(bytes: &[u8]) -> bool {
-    Container::is_cut_short(bytes) || Stream::is_cut_short(bytes) || ProgramPart::is_cut_short(bytes)
-}
-
 pub(super) fn not_bitcode(looks: &str) -> Error {
     Error::new(ErrorKind::NotBitcode, format!("not a compiled shader or LLVM bitcode: {looks}"))
 }
 
 pub(super) const PDB: &str = "it looks like a PDB, which holds a shader's debug data and not the shader";
 
-fn describe(start: &[u8]) -> &'static str {
+pub(super) fn unrecognized(file: &[u8], sources: Sources) -> Error {
     const MAGIC_NUMBERS: [(&[u8], &str); 6] = [
         (b"\x03\x02\x23\x07", "it looks like SPIR-V, for which there is spirv-opt"),
         (b"\x07\x23\x02\x03", "it looks like SPIR-V, for which there is spirv-opt"),
@@ -44,54 +46,39 @@ fn describe(start: &[u8]) -> &'static str {
         (b"\x7fELF", "it looks like an ELF object"),
         (b"!<arch>", "it looks like an archive; extract its members first"),
     ];
-    const CLUES: [(&[&str], &str); 3] = [
-        (
-            &["#if 0", "const unsigned char g_", "const BYTE g_"],
-            "it looks like a header from -Fh; use the file that -Fo writes",
-        ),
-        (
-            &[
-                "; ModuleID",
-                "source_filename",
-                "target triple",
-                "target datalayout",
-                "\ndefine ",
-                "\ndeclare ",
-                "\n@",
-                "; Input signature",
-                "; shader hash",
-            ],
-            "it looks like LLVM text (.ll); assemble it first",
-        ),
-        (
-            &[
-                "SV_",
-                "float",
-                "cbuffer",
-                "register",
-                "numthreads",
-                "[shader",
-                "Texture",
-                "Buffer",
-                "#include",
-                "export ",
-                "void ",
-            ],
-            "it looks like HLSL source; compile it first",
-        ),
+    let start = &file[..file.len().min(START_SIZE)];
+    not_bitcode(match MAGIC_NUMBERS.iter().find(|(magic, _)| start.starts_with(magic)) {
+        Some((_, looks)) => looks,
+        None if start.is_empty() => "the file is empty",
+        None if is_cut_short(start) => "it is cut short",
+        None if Pack::starts(start) => "it is a pack; unpack it first",
+        None if !wrapper::may_start(start, Sources::All) => "it starts like neither",
+        None if sources == Sources::Generated => {
+            "it is text, and no generated header of either; name it to have it searched"
+        }
+        None => language(start).unwrap_or("it is text, and its arrays of numbers hold neither"),
+    })
+}
+
+/// Only what no other language has counts, and nothing in a comment or a string.
+fn language(start: &[u8]) -> Option<&'static str> {
+    const LLVM: [&[&str]; 4] = [
+        &[";", "ModuleID", "="],
+        &["target", "triple", "="],
+        &["target", "datalayout", "="],
+        &[";", "Input", "signature"],
     ];
-    if start.is_empty() {
-        return "the file is empty";
+    const HLSL: [&[&str]; 3] = [&[":", "register", "("], &["[", "numthreads", "("], &["[", "shader", "("]];
+    let text = encoding_rs::UTF_8.decode(start).0;
+    let tokens: Vec<Token> = Tokens::new(text.as_bytes()).filter(Token::is_code).collect();
+    let has = |clue: &&[&str]| {
+        tokens.windows(clue.len()).any(|run| run.iter().zip(*clue).all(|(token, text)| token.is(text)))
+    };
+    let has_semantic = tokens
+        .array_windows()
+        .any(|[before, colon, name]| !before.is(":") && colon.is(":") && name.text.starts_with(b"SV_"));
+    if LLVM.iter().any(has) {
+        return Some("it looks like LLVM text (.ll); assemble it first");
     }
-    if is_cut_short(start) {
-        return "it is cut short";
-    }
-    if Pack::starts(start) {
-        return "it is a pack; unpack it first";
-    }
-    let text = format!("\n{}", String::from_utf8_lossy(start).replace('\0', ""));
-    let by_magic = MAGIC_NUMBERS.iter().find(|(magic, _)| start.starts_with(magic)).map(|&(_, looks)| looks);
-    let by_clue =
-        || CLUES.iter().find(|(clues, _)| clues.iter().any(|clue| text.contains(clue))).map(|&(_, looks)| looks);
-    by_magic.or_else(by_clue).unwrap_or("it starts like neither")
+    (has_semantic || HLSL.iter().any(has)).then_some("it looks like HLSL source; compile it first")
 }

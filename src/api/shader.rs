@@ -1,13 +1,14 @@
 //! A parsed input, which every job starts from.
 
 use super::recognize::{PDB, not_bitcode, recognize};
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits;
 use crate::base::options::Options;
 use crate::base::threads::Threads;
 use crate::container::{Container, Tag};
 use crate::names::NameCheck;
 use crate::pipeline::{self, Input, Opened};
+use crate::wrapper;
 
 /// A DXContainer, a bare DXIL program or LLVM bitcode, parsed once for any number of jobs.
 ///
@@ -28,12 +29,8 @@ use crate::pipeline::{self, Input, Opened};
 /// ```
 pub struct Shader<'a> {
     bytes: &'a [u8],
-    opened: Opened<'a>,
-}
-
-/// Finds which of the names in `options` match something in `input`, without trimming it.
-pub fn check_names(input: &[u8], options: &Options) -> Result<NameCheck, Error> {
-    Shader::parse(input)?.check_names(options)
+    /// `None` for a bundle's member that is for another back end.
+    opened: Option<Opened<'a>>,
 }
 
 impl<'a> Shader<'a> {
@@ -42,8 +39,14 @@ impl<'a> Shader<'a> {
     /// # Errors
     ///
     /// If the input is none of these, is damaged, or is past a limit. Its digest is for each job to check.
+    /// A file that only holds shaders is for a [`Bundle`](crate::Bundle) to open.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
-        Self::open(bytes, Threads { allowed: false })
+        if !wrapper::starts_bare(bytes) {
+            recognize(bytes)?;
+            return Err(Error::new(ErrorKind::NotBitcode, "not one shader, but a file that holds shaders"));
+        }
+        limits::check_input_size(bytes.len() as u64)?;
+        Self::open(bytes, Threads::NONE)
     }
 
     /// What it was parsed from.
@@ -56,12 +59,11 @@ impl<'a> Shader<'a> {
         self.input().map_or_else(|| NameCheck::without_symbols(options), |input| input.check_names(options))
     }
 
-    fn open(bytes: &'a [u8], ahead: Threads) -> Result<Self> {
-        recognize(bytes)?;
-        limits::check_input_size(bytes.len() as u64)?;
-        match pipeline::open(bytes, ahead)? {
+    /// Parses a member of a bundle.
+    pub(super) fn open(bytes: &'a [u8], ahead: Threads) -> Result<Self> {
+        match wrapper::starts_bare(bytes).then(|| pipeline::open(bytes, ahead)).transpose()? {
             // Early versions of dxc wrote the debug container itself as the PDB.
-            Opened::WithoutProgram(container) if container.is_pdb() => Err(not_bitcode(PDB)),
+            Some(Opened::WithoutProgram(container)) if container.is_pdb() => Err(not_bitcode(PDB)),
             opened => Ok(Self { bytes, opened }),
         }
     }
@@ -99,11 +101,11 @@ impl<'a> Shader<'a> {
 
     /// `None` for a container without DXIL.
     pub(super) fn input(&self) -> Option<&Input<'a>> {
-        if let Opened::WithProgram(input) = &self.opened { Some(input) } else { None }
+        if let Some(Opened::WithProgram(input)) = &self.opened { Some(input) } else { None }
     }
 
     pub(super) fn container(&self) -> Option<&Container<'a>> {
-        match &self.opened {
+        match self.opened.as_ref()? {
             Opened::WithProgram(input) => input.container.as_ref(),
             Opened::WithoutProgram(container) => Some(container),
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Shader;
+use super::{Bundle, Shader};
 use crate::base::error::{Error, Result};
 use crate::base::options::Options;
 use crate::base::report::Report;
@@ -16,8 +16,10 @@ use crate::pipeline;
 pub struct Trimmed<'a> {
     /// The output. It borrows the input when the two are the same.
     pub bytes: Cow<'a, [u8]>,
-    /// What was done.
+    /// What was done. If the input holds several shaders, this is their sum, and has no hashes.
     pub report: Report,
+    /// If the input is a header or a blob, the [name](crate::Member::name) and the report of each shader in it.
+    pub members: Vec<(String, Report)>,
     /// From [`Shader::trim_with_pdb`], if the hash has changed.
     pub pdb: Option<NewPdb>,
 }
@@ -32,7 +34,8 @@ pub struct NewPdb {
     pub bytes: Vec<u8>,
 }
 
-/// Removes what no entry or export reaches from a DXContainer, a bare DXIL program or LLVM bitcode.
+/// Removes what no entry or export reaches from a DXContainer, a bare DXIL program or LLVM bitcode, or from
+/// each of those in a [`Bundle`].
 ///
 /// The output has the input's framing and dialect. If nothing is dead and `options` ask for nothing more, it is the
 /// input. The same input and options always give the same bytes.
@@ -55,7 +58,24 @@ pub struct NewPdb {
 /// rewrite would have to renumber; and if a name matches nothing or nothing would remain. See
 /// [`ErrorKind`](crate::ErrorKind).
 pub fn trim<'a>(input: &'a [u8], options: &Options) -> Result<Trimmed<'a>, Error> {
-    Shader::parse_for(input, options)?.trim(options)
+    let bundle = Bundle::open(input)?;
+    if bundle.members()[0].name.is_none() {
+        return Shader::parse_for(input, options)?.trim(options);
+    }
+    let trimmed = bundle.map(options, |member, options| {
+        let trimmed = trim(member.bytes, options).map_err(|error| member.blame(error))?;
+        Ok((trimmed.bytes, (member.name.unwrap_or_default().to_owned(), trimmed.report)))
+    })?;
+    let (outputs, members): (Vec<_>, Vec<_>) = trimmed.into_iter().collect::<Result<_>>()?;
+    let bytes = match bundle.with_members(&outputs)? {
+        Cow::Owned(bytes) => Cow::Owned(bytes),
+        Cow::Borrowed(_) => Cow::Borrowed(input),
+    };
+    let report = match members.as_slice() {
+        [(_, only)] => only.clone(),
+        all => Report::sum(all.iter().map(|(_, report)| report)),
+    };
+    Ok(Trimmed { bytes, report, members, pdb: None })
 }
 
 /// The hash of the shader that a PDB describes, to compare with [`Report::old_hash`].
@@ -94,11 +114,12 @@ impl<'a> Shader<'a> {
         let unchanged = Cow::Borrowed(self.bytes());
         let Some(input) = self.input() else {
             self.require_no_names(options)?;
-            let report = Report { notes: vec![Note::NoProgram], ..Report::default() };
-            return Ok(Trimmed { bytes: unchanged, report, pdb: None });
+            let note = if self.container().is_some() { Note::NoProgram } else { Note::OtherBackEnd };
+            let report = Report { notes: vec![note], ..Report::default() };
+            return Ok(Trimmed { bytes: unchanged, report, members: Vec::new(), pdb: None });
         };
         let (output, report) = self.checking_digest(options, || pipeline::trim(input, pdb, options))?;
         let pdb = output.pdb.zip(report.new_hash).map(|(bytes, hash)| NewPdb { name: pdb_name(hash), bytes });
-        Ok(Trimmed { bytes: output.bytes.map_or(unchanged, Cow::Owned), report, pdb })
+        Ok(Trimmed { bytes: output.bytes.map_or(unchanged, Cow::Owned), report, members: Vec::new(), pdb })
     }
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Shader;
+use super::{Bundle, Shader};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Effort;
 use crate::base::options::Options;
 use crate::base::symbol::{Symbol, SymbolKind};
 use crate::base::text;
+use crate::base::threads::Threads;
 use crate::dxil::subobjects::{Directory, Survivors};
 use crate::live::{Cause, Named, Reason};
 use crate::names::{NameCheck, Patterns, Sought};
@@ -20,6 +21,8 @@ use crate::schema::ValueId;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Explanation {
+    /// In a header or a blob, the [name](crate::Member::name) of the shader that the symbol is in.
+    pub member: Option<String>,
     /// The symbol that was asked about, named as a trim's report names it.
     pub symbol: Symbol,
     /// If it is a resource, the name of its variable, still mangled. Resources can share a name, but not this.
@@ -40,7 +43,12 @@ pub struct Step {
 
 /// The result of [`explain`]. Its chains share their steps, so it grows only as the input does.
 #[derive(Clone, Debug)]
-pub struct Explanations {
+pub struct Explanations(Vec<Answers>);
+
+/// Those of one shader.
+#[derive(Clone, Debug)]
+struct Answers {
+    member: Option<String>,
     questions: Vec<Question>,
     links: Vec<Link>,
 }
@@ -62,23 +70,34 @@ struct Link {
 impl Explanations {
     /// The symbols that were asked about, in the order of [`iter`](Self::iter).
     pub fn symbols(&self) -> impl ExactSizeIterator<Item = &Symbol> {
-        self.questions.iter().map(|question| &question.symbol)
+        self.questions().map(|(_, question)| &question.symbol)
+    }
+
+    /// The [`member`](Explanation::member) that each is in, in the same order.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = Option<&str>> {
+        self.questions().map(|(answers, _)| answers.member.as_deref())
     }
 
     /// Spells out one chain at a time: first those of globals, then of resources, then of subobjects.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Explanation> {
-        self.questions.iter().map(|Question { symbol, variable, last }| {
-            let backwards = std::iter::successors(*last, |&link| self.links[link].previous);
-            let mut chain: Vec<Step> = backwards.map(|link| self.links[link].step.clone()).collect();
+        self.questions().map(|(Answers { member, links, .. }, Question { symbol, variable, last })| {
+            let backwards = std::iter::successors(*last, |&link| links[link].previous);
+            let mut chain: Vec<Step> = backwards.map(|link| links[link].step.clone()).collect();
             chain.reverse();
-            Explanation { symbol: symbol.clone(), variable: variable.clone(), chain }
+            Explanation { member: member.clone(), symbol: symbol.clone(), variable: variable.clone(), chain }
         })
+    }
+
+    fn questions(&self) -> impl ExactSizeIterator<Item = (&Answers, &Question)> {
+        let all = self.0.iter().flat_map(|answers| answers.questions.iter().map(move |question| (answers, question)));
+        all.collect::<Vec<_>>().into_iter()
     }
 }
 
 /// Explains each symbol, resource and subobject that `name` matches, given the roots that `options` select.
 ///
-/// `name` is written like those of [`Options::keep`]. A hit group brings its shaders with it.
+/// `name` is written like those of [`Options::keep`]. A hit group brings its shaders with it. In a [`Bundle`], it
+/// has to match in only one shader.
 ///
 /// ```
 /// let library = std::fs::read("testdata/dxil/rt-narrow-6-6/input.dxil")?;
@@ -115,20 +134,37 @@ pub fn why(input: &[u8], name: &str, options: &Options) -> Result<Vec<Explanatio
 ///
 /// As for [`trim`](crate::trim), except that the digest is not checked; and if `name` matches nothing.
 pub fn explain(input: &[u8], name: &str, options: &Options) -> Result<Explanations, Error> {
-    Shader::parse(input)?.explain(name, options)
+    let bundle = Bundle::open(input)?;
+    let answered = bundle.map(options, |member, options| {
+        member.with_shader(Threads::NONE, |shader| shader.answer(name, member.name, options))
+    })?;
+    Explanations::of(answered.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten())
+}
+
+impl Explanations {
+    fn of(answered: impl IntoIterator<Item = (Answers, NameCheck)>) -> Result<Self> {
+        let no_symbols = || Error::new(ErrorKind::Name, "it has no DXIL, and so no symbols");
+        let (answers, checks): (Vec<_>, Vec<_>) = answered.into_iter().unzip();
+        checks.into_iter().reduce(NameCheck::merge).ok_or_else(no_symbols)?.finish()?;
+        Ok(Self(answers))
+    }
 }
 
 impl Shader<'_> {
     /// See [`explain`](crate::explain).
     pub fn explain(&self, name: &str, options: &Options) -> Result<Explanations, Error> {
-        let no_symbols = || Error::new(ErrorKind::Name, "the container has no DXIL part, and so no symbols");
-        let input = self.input().ok_or_else(no_symbols)?;
+        Explanations::of(self.answer(name, None, options)?)
+    }
+
+    /// `None` if it has no program.
+    fn answer(&self, name: &str, member: Option<&str>, options: &Options) -> Result<Option<(Answers, NameCheck)>> {
+        let Some(input) = self.input() else { return Ok(None) };
         let marking = pipeline::mark(input, options)?;
         let directory = input.directory();
         let mut tracer = Tracer::new(input, &marking, directory.as_ref());
-        let asked = tracer.find(name, directory.as_ref())?;
+        let (asked, check) = tracer.find(name, directory.as_ref())?;
         let questions = asked.into_iter().map(|named| tracer.ask(named)).collect();
-        Ok(Explanations { questions, links: tracer.links })
+        Ok(Some((Answers { member: member.map(str::to_owned), questions, links: tracer.links }, check)))
     }
 }
 
@@ -156,11 +192,12 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     /// What `name` asks about.
-    fn find(&self, name: &str, directory: Option<&Directory>) -> Result<BTreeSet<Named>> {
+    fn find(&self, name: &str, directory: Option<&Directory>) -> Result<(BTreeSet<Named>, NameCheck)> {
         let all = || self.input.interface.names(&self.input.program.module);
         let mut patterns = Patterns::parse(&[name.to_owned()])?;
         let found = patterns.find(all());
-        self.input.require(&NameCheck::new(vec![(Sought::Symbol, patterns)], all().map(|(_, name)| name)))?;
+        let check = NameCheck::new(vec![(Sought::Symbol, patterns)], all().map(|(_, name)| name));
+        self.input.check_all_names_are_known(&check)?;
 
         let (mut asked, mut seen_overloads) = (BTreeSet::new(), HashSet::default());
         for named in found {
@@ -177,7 +214,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 }
             }
         }
-        Ok(asked)
+        Ok((asked, check))
     }
 
     fn ask(&mut self, named: Named) -> Question {

@@ -7,11 +7,18 @@ use super::error::{Error, ErrorKind};
 /// The largest input that dxtrim reads, in bytes.
 pub const MAX_INPUT_SIZE: usize = 256 << 20;
 
+/// How much of a file's start tells whether it may hold a shader.
+pub(crate) const START_SIZE: usize = 4096;
+
 pub(crate) fn check_input_size(size: u64) -> Result<(), Error> {
-    let too_large = || Error::new(ErrorKind::TooLarge, format!("over the limit of {} MiB", MAX_INPUT_SIZE >> 20));
     if size > MAX_INPUT_SIZE as u64 { Err(too_large()) } else { Ok(()) }
 }
 
+pub(crate) fn too_large() -> Error {
+    Error::new(ErrorKind::TooLarge, format!("over the limit of {} MiB", MAX_INPUT_SIZE >> 20))
+}
+
+pub(crate) const MEMBERS: Limit = Limit(1 << 18, "shaders in a file");
 pub(crate) const CONTAINER_PARTS: Limit = Limit(1 << 10, "parts in a container");
 pub(crate) const ABBREVIATIONS: Limit = Limit(1 << 16, "abbreviations in a block");
 /// A literal field takes no bits in a record, so this bounds the work that one bit can cause.

@@ -36,9 +36,23 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether they have names that must match something.
+    pub fn has_names(&self) -> bool {
+        !self.exports.is_empty() || !self.keep.is_empty()
+    }
+
     pub(crate) fn threads(&self) -> Threads {
         Threads { allowed: !self.single_threaded }
     }
+}
+
+/// Which files of C or C++ are searched for shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sources {
+    /// Any.
+    All,
+    /// Only those that declare nothing but variables, as generated headers do. This is for files that nobody has named.
+    Generated,
 }
 
 /// Something that a shader can ship without.

@@ -36,8 +36,27 @@ pub struct Report {
     pub notes: Vec<Note>,
 }
 
+impl Report {
+    /// The sum over the shaders of one file. Hashes and names belong to one shader, so the result has none.
+    pub(crate) fn sum<'r>(reports: impl Iterator<Item = &'r Self>) -> Self {
+        let mut sum = Self::default();
+        for report in reports {
+            sum.changed |= report.changed;
+            sum.removed.extend_from_slice(&report.removed);
+            sum.made_internal.extend_from_slice(&report.made_internal);
+            let is_stripped = |strip: &Strip| sum.stripped.contains(strip) || report.stripped.contains(strip);
+            sum.stripped = Strip::ALL.iter().copied().filter(is_stripped).collect();
+            sum.savings += report.savings;
+            sum.reflection_size += report.reflection_size;
+            sum.warnings.extend_from_slice(&report.warnings);
+            sum.notes.extend(&report.notes);
+        }
+        sum
+    }
+}
+
 /// Bytes saved. Each figure is what its step adds to those before it, so the three add up to the input's size less the
-/// output's, and one can be negative.
+/// output's, and one can be negative. In a header or a blob they are the shaders' bytes, and not the file's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Savings {

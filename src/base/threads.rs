@@ -15,6 +15,8 @@ pub(crate) struct Threads {
 }
 
 impl Threads {
+    pub const NONE: Self = Self { allowed: false };
+
     pub fn worth(self, bytes: usize) -> bool {
         self.allowed && bytes >= WORTH_SHARING
     }

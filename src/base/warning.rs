@@ -107,6 +107,8 @@ fn sentence(kind: &WarningKind) -> String {
 pub enum Note {
     /// The container has no DXIL part.
     NoProgram,
+    /// The file holds shaders, but no container or module.
+    OtherBackEnd,
     /// No export matches, so the module keeps them all.
     NotNarrowed,
     /// The input is no container.
@@ -119,6 +121,7 @@ impl Note {
     fn sentence(self) -> &'static str {
         match self {
             Self::NoProgram => "the container has no DXIL part, so it is left as it is",
+            Self::OtherBackEnd => "it is for another back end, so it is left as it is",
             Self::NotNarrowed => "no export matches here, so the list does not narrow this module",
             Self::NothingToSign => "only a container has a digest, so there is nothing to sign",
             Self::SummaryInTheWay => "not encoded again, because that would drop its LTO summary",

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::args::Threads;
-use super::read::{Contents, Reader};
+use super::read::{Contents, Finding, Reader};
 use super::source::Source;
 use super::terminal;
 use super::triage::{Outcome, Triage};
@@ -51,11 +51,11 @@ impl Batch {
         self.pool.is_some()
     }
 
-    /// Gives `job` each shader, by its index in the listing. Fails if there is none.
+    /// Gives `job` each file that has shaders, by its index in the listing. Fails if there is none.
     pub fn run<T: Send>(
         &self,
         voice: Voice,
-        job: impl Fn(usize, &Contents) -> Result<T> + Sync,
+        job: impl Fn(usize, &Contents) -> Result<Vec<Finding<T>>> + Sync,
         mut report: impl FnMut(usize, Outcome<T>) -> Result<()>,
     ) -> Result<()> {
         let files = self.listing.files.as_slice();

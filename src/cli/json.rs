@@ -1,12 +1,13 @@
 //! The JSON reports over many files. `docs/json.md` describes the fields, which users' programs rely on.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Error, Result};
 use dxtrim::{Note, PartSize, Savings, Share, Sizes, Storage, Stored, Symbol, SymbolKind};
 use serde_json::{Map, Value, json};
 
+use super::read::Finding;
 use super::source::Source;
 use super::totals::{Done, Totals};
 use super::{advice, terminal};
@@ -41,10 +42,11 @@ pub fn print(report: &Value) -> Result<()> {
     Ok(writeln!(out, "{report}").and_then(|()| out.flush())?)
 }
 
-pub fn trimmed_file(source: &Source, output: Option<PathBuf>, result: &Result<Done>) -> Value {
+pub fn trimmed_shader(source: &Source, output: Option<&Path>, Finding { member, result }: &Finding<Done>) -> Value {
+    let input = input(source, member.as_deref());
     let Done { size_before, report, pdb } = match result {
         Ok(done) => done,
-        Err(error) => return failed_file(source, error),
+        Err(error) => return failed_shader(input, error),
     };
     let names = |symbols: &[Symbol], kind: Option<SymbolKind>| -> Value {
         symbols
@@ -55,8 +57,8 @@ pub fn trimmed_file(source: &Source, output: Option<PathBuf>, result: &Result<Do
     };
     let hex = |hash: Option<[u8; 16]>| hash.map(|hash| format!("{:032x}", u128::from_be_bytes(hash)));
     json!({
-        "input": path(&source.path),
-        "output": output.as_deref().map(path),
+        "input": input,
+        "output": output.map(path),
         "changed": report.changed,
         "size_before": size_before,
         "size_after": *size_before as i64 - report.savings.total(),
@@ -88,11 +90,11 @@ pub fn trim_totals(totals: &Totals) -> Value {
     })
 }
 
-pub fn measured_file(source: &Source, sizes: &Sizes, warnings: &[&str]) -> Value {
+pub fn measured_shader(input: Value, sizes: &Sizes, warnings: &[&str]) -> Value {
     let exports =
         sizes.exports.iter().map(|export| json!({ "name": export.name, "own": export.own, "frees": export.frees }));
     json!({
-        "input": path(&source.path),
+        "input": input,
         "size": sizes.total,
         "parts": parts(&sizes.parts),
         "functions": shares(&sizes.functions),
@@ -126,8 +128,12 @@ fn stored(storage: Storage) -> Value {
     })
 }
 
-pub fn failed_file(source: &Source, error: &Error) -> Value {
-    json!({ "input": path(&source.path), "error": message(Some(error)) })
+pub fn failed_shader(input: Value, error: &Error) -> Value {
+    json!({ "input": input, "error": message(Some(error)) })
+}
+
+pub fn input(source: &Source, member: Option<&str>) -> Value {
+    member.map_or_else(|| path(&source.path), |member| format!("{}:{member}", source.path.display()).into())
 }
 
 pub fn message(error: Option<&Error>) -> Value {

@@ -7,15 +7,14 @@ use dxtrim::{NameCheck, Options};
 use rayon::prelude::*;
 
 use super::batch::{Batch, Voice};
+use super::read::Finding;
 use super::source::Source;
 use super::terminal;
-use super::triage::Outcome;
 
 /// The options for each file of `batch`. Fails, before any job has run, if a name matches nothing in any of them.
 pub fn resolve(mut options: Options, batch: &Batch) -> Result<Options> {
     options.single_threaded = !batch.shares_files;
-    let has_names = !options.exports.is_empty() || !options.keep.is_empty();
-    if has_names && !batch.listing.is_single {
+    if options.has_names() && !batch.listing.is_single {
         check(&options, batch)?;
         options.allow_unmatched_names = true;
     }
@@ -25,7 +24,7 @@ pub fn resolve(mut options: Options, batch: &Batch) -> Result<Options> {
 fn check(options: &Options, batch: &Batch) -> Result<()> {
     let files = &batch.listing.files;
     let check_file = |source: &Source| {
-        batch.reader.peek(source, |contents| Some(dxtrim::check_names(contents.as_ref().ok()?.bytes(), options)))
+        batch.reader.peek(source, |contents| Some(contents.as_ref().ok()?.bundle.check_names(options)))
     };
     let so_far: Mutex<Option<NameCheck>> = Mutex::default();
     let is_satisfied = files.par_iter().any(|source| {
@@ -42,9 +41,9 @@ fn check(options: &Options, batch: &Batch) -> Result<()> {
     let voice = Voice { shows_progress: false, lists_skipped: false };
     batch.run(
         voice,
-        |_, contents| Ok(dxtrim::check_names(contents.bytes(), options).map(drop)?),
+        |_, contents| Ok(contents.bundle.check_names(options).map(|_| Vec::<Finding<()>>::new())?),
         |index, outcome| {
-            if let Outcome::Shader(Err(error)) = outcome {
+            for error in outcome.findings().into_iter().filter_map(|finding| finding.result.err()) {
                 terminal::error(format_args!("{}: {error:#}", files[index].label()));
             }
             Ok(())

@@ -12,6 +12,12 @@ use super::{advice, replace, terminal};
 /// The folders that the command line names.
 pub struct PdbFolders<'a>(&'a [PathBuf]);
 
+/// A trimmed shader, and its PDB if that has followed.
+pub struct Output<'i> {
+    pub trimmed: Trimmed<'i>,
+    pub pdb: Option<PdbFile>,
+}
+
 pub struct PdbFile {
     pub path: PathBuf,
     bytes: Vec<u8>,
@@ -28,16 +34,11 @@ impl<'a> PdbFolders<'a> {
     }
 
     /// Trims a shader, and its PDB if that has to follow.
-    pub fn trim<'i>(
-        &self,
-        source: &Source,
-        input: &'i [u8],
-        options: &Options,
-    ) -> Result<(Trimmed<'i>, Option<PdbFile>)> {
+    pub fn trim<'i>(&self, source: &Source, input: &'i [u8], options: &Options) -> Result<Output<'i>> {
         let mut trimmed = dxtrim::trim(input, options).map_err(advice::on_error)?;
         let report = &mut trimmed.report;
         let Some(old_hash) = report.old_hash.filter(|_| report.old_hash != report.new_hash) else {
-            return Ok((trimmed, None));
+            return Ok(Output { trimmed, pdb: None });
         };
         let mut passed_over = Vec::new();
         let Some(old) = self.find(source, report.old_debug_name.as_deref(), old_hash, &mut passed_over) else {
@@ -48,14 +49,13 @@ impl<'a> PdbFolders<'a> {
             for why in passed_over {
                 terminal::note(format_args!("{}: {why}", source.label()));
             }
-            return Ok((trimmed, None));
+            return Ok(Output { trimmed, pdb: None });
         };
         let mut trimmed =
             Shader::parse(input)?.trim_with_pdb(&old.bytes, options).with_context(|| terminal::path(&old.path))?;
         let beside_old =
             |new: dxtrim::NewPdb| PdbFile { path: old.path.with_file_name(new.name), bytes: new.bytes, ..old };
-        let new = trimmed.pdb.take().map(beside_old);
-        Ok((trimmed, new))
+        Ok(Output { pdb: trimmed.pdb.take().map(beside_old), trimmed })
     }
 
     /// A file of the right name may be another build's, so only its hash counts.

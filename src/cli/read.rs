@@ -6,28 +6,54 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, bail, ensure};
-use dxtrim::{ErrorKind, MAX_INPUT_SIZE, Pack, PackedFile};
+use dxtrim::{Bundle, ErrorKind, MAX_INPUT_SIZE, Member, Options, Pack, PackedFile, Sources};
 use foldhash::HashMap;
 
-use super::source::{Entry, Source};
+use super::source::{Entry, Origin, Source};
 
-/// Enough of a file to tell whether it is a shader.
-const START: u64 = 1024;
+/// Enough of a file to tell whether it may hold a shader.
+const START: u64 = 4096;
 /// How much of what was looked at early is kept for its turn. The rest is read again.
 const MAX_HELD: usize = 64 << 20;
 
-/// A file that starts like a shader.
+/// A file that starts like a shader, or holds some.
 pub struct Contents {
-    bytes: Bytes,
+    pub bundle: Bundle<Bytes>,
     /// `None` for a stream.
     pub permissions: Option<Permissions>,
 }
 
-type Bytes = Box<dyn AsRef<[u8]> + Send>;
+pub struct Bytes(Box<dyn AsRef<[u8]> + Send + Sync>);
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        (*self.0).as_ref()
+    }
+}
+
+/// What came of one shader of a file.
+pub struct Finding<T> {
+    /// Its name there, unless it is the whole file.
+    pub member: Option<String>,
+    pub result: Result<T>,
+}
 
 impl Contents {
     pub fn bytes(&self) -> &[u8] {
-        (*self.bytes).as_ref()
+        self.bundle.bytes()
+    }
+
+    /// Runs `job` on each shader. The failure of a bare one is that of its file.
+    pub fn each<'c, T: Send>(
+        &'c self,
+        options: &Options,
+        job: impl Fn(&'c [u8], &Options) -> Result<T> + Sync,
+    ) -> Result<Vec<Finding<T>>> {
+        let found = self.bundle.map(options, |Member { name, bytes, .. }, options| match (name, job(bytes, options)) {
+            (None, Err(error)) => Err(error),
+            (name, result) => Ok(Finding { member: name.map(str::to_owned), result }),
+        });
+        found?.into_iter().collect()
     }
 }
 
@@ -112,23 +138,25 @@ fn size(contents: &Result<Contents>) -> usize {
 }
 
 pub fn read(source: &Source) -> Result<Contents> {
+    // Nobody wants hand-written code changed or shipped for having been in a folder.
+    let sources = if source.origin == Origin::Named { Sources::All } else { Sources::Generated };
     match &source.entry {
         Entry::DanglingLink => bail!(Stub("it is a link to nothing".to_owned())),
         Entry::Unlisted(cause) => bail!(Unreadable(io::Error::other(cause.clone()))),
         Entry::Packed(pack, position) => {
             let file = &pack.files()[*position];
             let bytes = if file.size() > MAX_INPUT_SIZE as u64 { start_of(pack, file) } else { pack.get(file.name())? };
-            Ok(Contents { bytes: read_shader(bytes.as_slice(), file.size())?, permissions: None })
+            Ok(Contents { bundle: open(bytes.as_slice(), file.size(), sources)?, permissions: None })
         }
         _ if source.is_standard_input() => {
-            Ok(Contents { bytes: read_shader(io::stdin().lock(), 0)?, permissions: None })
+            Ok(Contents { bundle: open(io::stdin().lock(), 0, sources)?, permissions: None })
         }
         _ => {
             let file = File::open(&source.path).map_err(Unreadable)?;
             let metadata = file.metadata().map_err(Unreadable)?;
             ensure!(!metadata.is_dir(), Unreadable(io::Error::other("it is a folder")));
             let permissions = metadata.is_file().then(|| metadata.permissions());
-            Ok(Contents { bytes: read_shader(file, metadata.len())?, permissions })
+            Ok(Contents { bundle: open(file, metadata.len(), sources)?, permissions })
         }
     }
 }
@@ -141,22 +169,29 @@ fn start_of(pack: &Pack, file: &PackedFile) -> Vec<u8> {
 }
 
 /// Reads no more of a large file than it takes to refuse it.
-fn read_shader(mut reader: impl Read, expected: u64) -> Result<Bytes> {
-    let mut bytes = Vec::with_capacity(START as usize);
-    reader.by_ref().take(START).read_to_end(&mut bytes).map_err(Unreadable)?;
-    match dxtrim::recognize(&bytes) {
-        Err(error) if dxtrim::is_stub(&bytes) => bail!(Stub(error.to_string())),
-        recognized => recognized?,
+fn open(mut reader: impl Read, expected: u64, sources: Sources) -> Result<Bundle<Bytes>> {
+    let mut start = Vec::with_capacity(START as usize);
+    reader.by_ref().take(START).read_to_end(&mut start).map_err(Unreadable)?;
+    if dxtrim::is_stub(&start) {
+        dxtrim::recognize(&start).map_err(|error| Stub(error.to_string()))?;
     }
-    ensure!(expected <= MAX_INPUT_SIZE as u64, "over the limit of {} MiB", MAX_INPUT_SIZE >> 20);
+    dxtrim::may_hold_shaders(&start, sources)?;
+    // Text that is met in a folder is an error only if it turns out to hold a shader.
+    let is_sure = || sources == Sources::All || dxtrim::recognize(&start).is_ok();
+    ensure!(expected <= MAX_INPUT_SIZE as u64 || !is_sure(), "over the limit of {} MiB", MAX_INPUT_SIZE >> 20);
+    Ok(Bundle::open_among(read_rest(start, reader, expected).map_err(Unreadable)?, sources)?)
+}
+
+/// One byte past the limit is enough for the library to refuse it.
+fn read_rest(mut bytes: Vec<u8>, reader: impl Read, expected: u64) -> io::Result<Bytes> {
+    let expected = expected.min(MAX_INPUT_SIZE as u64 + 1) as usize;
     #[cfg(target_os = "linux")]
-    if expected as usize >= huge_pages::WORTHWHILE {
-        return Ok(Box::new(huge_pages::read(bytes.as_slice().chain(reader), expected as usize).map_err(Unreadable)?));
+    if (huge_pages::WORTHWHILE..=MAX_INPUT_SIZE).contains(&expected) {
+        return Ok(Bytes(Box::new(huge_pages::read(bytes.as_slice().chain(reader), expected)?)));
     }
-    bytes.reserve_exact((expected as usize).saturating_sub(bytes.len()));
-    // One byte past the limit is enough for the library to refuse a stream.
-    reader.take((MAX_INPUT_SIZE + 1 - bytes.len()) as u64).read_to_end(&mut bytes).map_err(Unreadable)?;
-    Ok(Box::new(bytes))
+    bytes.reserve_exact(expected.saturating_sub(bytes.len()));
+    reader.take((MAX_INPUT_SIZE + 1 - bytes.len()) as u64).read_to_end(&mut bytes)?;
+    Ok(Bytes(Box::new(bytes)))
 }
 
 /// Faulting in a page for every 4 KB would take a sixth of the time to narrow a large library.

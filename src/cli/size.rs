@@ -8,12 +8,11 @@ use dxtrim::{ErrorKind, Options, Sizes, Storage, StorageMeter, readable};
 use super::args::SizeArguments;
 use super::batch::{Batch, Voice};
 use super::json::{self, FileList};
-use super::read::read;
+use super::read::{Finding, read};
 use super::source::Source;
 use super::status::Status;
 use super::table::Table;
 use super::terminal::{self, STRONG, counted, number, percent};
-use super::triage::Outcome;
 use super::{names, packed, walk};
 
 /// How many rows of a list are shown without `-v`.
@@ -24,6 +23,14 @@ struct Measure {
     sizes: Sizes,
     warning: Option<String>,
     /// The bytes of a stream, which cannot be read again.
+    held: Option<Vec<u8>>,
+}
+
+/// Where a shader can be had again.
+struct Stored<'s> {
+    source: &'s Source,
+    /// Among the file's members.
+    position: usize,
     held: Option<Vec<u8>>,
 }
 
@@ -59,20 +66,29 @@ fn measure_all(arguments: &SizeArguments, measured: &mut Measured, mut json: Opt
     batch.run(
         Voice { shows_progress: true, lists_skipped: arguments.verbose },
         |index, input| {
-            let held = files[index].is_stream().then(|| input.bytes().to_vec());
-            Ok(Measure { held, ..measure(input.bytes(), &options)? })
+            input.each(&options, |bytes, options| {
+                Ok(Measure { held: files[index].is_stream().then(|| bytes.to_vec()), ..measure(bytes, options)? })
+            })
         },
         |index, outcome| {
-            let Outcome::Shader(mut result) = outcome else { return Ok(()) };
             let source = &files[index];
-            if let Some(json) = &mut json {
-                json.add(&match &result {
-                    Ok(measure) => json::measured_file(source, &measure.sizes, measure.warning.as_deref().as_slice()),
-                    Err(error) => json::failed_file(source, error),
-                })?;
+            for (position, Finding { member, mut result }) in outcome.findings().into_iter().enumerate() {
+                if let Some(json) = &mut json {
+                    let input = json::input(source, member.as_deref());
+                    json.add(&match &result {
+                        Ok(measure) => {
+                            json::measured_shader(input, &measure.sizes, measure.warning.as_deref().as_slice())
+                        }
+                        Err(error) => json::failed_shader(input, error),
+                    })?;
+                }
+                shaders.extend(result.as_mut().ok().map(|measure| Stored {
+                    source,
+                    position,
+                    held: measure.held.take(),
+                }));
+                measured.add(source.label_of(member.as_deref()), result);
             }
-            shaders.extend(result.as_mut().ok().map(|measure| (source, measure.held.take())));
-            measured.add(source.label(), result);
             Ok(())
         },
     )?;
@@ -84,12 +100,17 @@ fn measure_all(arguments: &SizeArguments, measured: &mut Measured, mut json: Opt
 }
 
 /// Reads the shaders again, in order, so that only a few are held at a time.
-fn measure_storage(shaders: Vec<(&Source, Option<Vec<u8>>)>, options: &Options) -> Result<Storage> {
+fn measure_storage(shaders: Vec<Stored>, options: &Options) -> Result<Storage> {
     let progress = terminal::progress(shaders.len() > 1, shaders.len() as u64, "{pos}/{len} compressed");
     let mut meter = StorageMeter::new(options);
-    for (source, held) in progress.wrap_iter(shaders.into_iter()) {
-        let read_again = || read(source).map(|contents| contents.bytes().to_vec()).with_context(|| source.label());
-        meter.add(held.map_or_else(read_again, Ok)?)?;
+    for of_file in shaders.chunk_by(|first, second| std::ptr::eq(first.source, second.source)) {
+        let Stored { source, held, .. } = &of_file[0];
+        let contents = held.is_none().then(|| read(source)).transpose().with_context(|| source.label())?;
+        let members = contents.as_ref().map(|contents| contents.bundle.members()).unwrap_or_default();
+        for Stored { position, held, .. } in progress.wrap_iter(of_file.iter()) {
+            let bytes = held.as_deref().or_else(|| Some(members.get(*position)?.bytes));
+            meter.add(bytes.with_context(|| format!("{} has changed meanwhile", source.label()))?.to_vec())?;
+        }
     }
     let storage = meter.finish();
     progress.finish_and_clear();

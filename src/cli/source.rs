@@ -60,6 +60,11 @@ impl Source {
         if self.is_standard_input() { "standard input".to_owned() } else { terminal::path(&self.path) }
     }
 
+    /// How messages name one of its shaders.
+    pub fn label_of(&self, member: Option<&str>) -> String {
+        member.map_or_else(|| self.label(), |member| format!("{}:{member}", self.label()))
+    }
+
     /// Its path below the folder that it was found in, or else its file name.
     pub fn relative_path(&self) -> PathBuf {
         let depth = match self.origin {

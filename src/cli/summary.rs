@@ -8,6 +8,7 @@ use dxtrim::{Note, Report, Symbol, readable};
 
 use super::advice;
 use super::args::TrimArguments;
+use super::read::Finding;
 use super::source::Source;
 use super::terminal::{self, ACCENT, FAINT, GOOD, STRONG, counted, number, percent, say};
 use super::totals::{Done, Totals};
@@ -21,6 +22,7 @@ const MANY: usize = 16;
 
 pub struct Narrator<'a> {
     arguments: &'a TrimArguments,
+    /// Whether the run has only one shader, as far as is known.
     is_single: bool,
     /// How often each warning and note has come up.
     said: BTreeMap<String, usize>,
@@ -31,28 +33,36 @@ impl<'a> Narrator<'a> {
         Self { arguments, is_single, said: BTreeMap::new() }
     }
 
-    pub fn file(&mut self, source: &Source, result: &Result<Done>) {
-        let label = source.label();
+    pub fn file(&mut self, source: &Source, findings: &[Finding<Done>]) {
+        let is_listed = self.is_single && findings.len() <= REPEATS_SHOWN;
+        self.is_single &= findings.len() == 1;
+        for Finding { member, result } in findings {
+            self.shader(&source.label_of(member.as_deref()), result, is_listed);
+        }
+    }
+
+    fn shader(&mut self, label: &str, result: &Result<Done>, is_listed: bool) {
         let done = match result {
             Ok(done) => done,
             Err(error) => return terminal::error(format_args!("{label}: {error:#}")),
         };
         for warning in &done.report.warnings {
-            self.remark(terminal::warning, &label, &advice::on_warning(warning));
+            self.remark(terminal::warning, label, &advice::on_warning(warning));
         }
         for note in &done.report.notes {
             // An output that has all its exports, although a list of them was given, is too much to hide.
             if !self.arguments.quiet || *note == Note::NotNarrowed {
-                self.remark(terminal::note, &label, note);
+                self.remark(terminal::note, label, note);
             }
         }
         if self.arguments.quiet {
             return;
         }
-        if self.is_single || self.arguments.verbose || self.arguments.destination.check && done.report.changed {
+        let is_news = done.report.changed && (is_listed || self.arguments.destination.check);
+        if self.is_single || self.arguments.verbose || is_news {
             let mut totals = Totals::default();
             totals.add_done(done);
-            self.summarize(&label, &totals, self.is_single);
+            self.summarize(label, &totals, self.is_single);
         }
         if let Some(pdb) = done.pdb.as_ref().filter(|_| self.is_single || self.arguments.verbose) {
             say(format_args!("  its PDB is now {}", terminal::path(pdb)));

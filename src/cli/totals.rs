@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use dxtrim::{Report, Savings, Strip, SymbolKind};
 
+use super::read::Finding;
 use super::triage::Outcome;
 
-/// What came of one input.
+/// What came of one shader.
 pub struct Done {
     pub size_before: usize,
     pub report: Report,
@@ -34,10 +35,12 @@ pub struct Totals {
 
 impl Totals {
     pub fn add(&mut self, outcome: &Outcome<Done>) {
-        match outcome {
-            Outcome::Shader(Ok(done)) => self.add_done(done),
-            Outcome::Shader(Err(_)) => self.failed += 1,
-            Outcome::Skipped => self.skipped += 1,
+        let Outcome::Shaders(findings) = outcome else { return self.skipped += 1 };
+        for Finding { result, .. } in findings {
+            match result {
+                Ok(done) => self.add_done(done),
+                Err(_) => self.failed += 1,
+            }
         }
     }
 

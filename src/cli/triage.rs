@@ -7,7 +7,7 @@ use anyhow::{Error, Result, bail, ensure};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::read::{Kind, Reader};
+use super::read::{Finding, Kind, Reader};
 use super::source::{Origin, Source};
 use super::terminal::{self, FAINT, counted, say};
 use super::walk::Listing;
@@ -44,10 +44,20 @@ pub fn check_named_files(files: &[Source], reader: &Reader) -> Result<()> {
 }
 
 pub enum Outcome<T> {
-    /// What came of a file that is a shader, or should have been one.
-    Shader(Result<T>),
+    /// What came of each shader of a file. A file that should have had some, and cannot be read, counts as one.
+    Shaders(Vec<Finding<T>>),
     /// It was met in a folder, and is something else.
     Skipped,
+}
+
+impl<T> Outcome<T> {
+    fn of(result: Result<Vec<Finding<T>>>) -> Self {
+        Self::Shaders(result.unwrap_or_else(|error| vec![Finding { member: None, result: Err(error) }]))
+    }
+
+    pub fn findings(self) -> Vec<Finding<T>> {
+        if let Self::Shaders(findings) = self { findings } else { Vec::new() }
+    }
 }
 
 /// Takes the result for each file of a listing, and reports its outcome.
@@ -70,14 +80,14 @@ impl<'a, T> Triage<'a, T> {
         Self { listing, lists_skipped, report, extensions: Extensions::new(), stubs: Vec::new(), skipped: 0 }
     }
 
-    pub fn add(&mut self, index: usize, result: Result<T>) -> Result<()> {
+    pub fn add(&mut self, index: usize, result: Result<Vec<Finding<T>>>) -> Result<()> {
         let (source, kind) = (&self.listing.files[index], Kind::of(&result));
         self.extensions.learn(source, kind);
         let is_found = source.origin != Origin::Named;
         match result {
             Err(why) if is_found && kind == Kind::Other => self.skip(index, &why)?,
             Err(why) if is_found && kind == Kind::Stub => self.stubs.push((index, why)),
-            result => (self.report)(index, Outcome::Shader(result))?,
+            result => (self.report)(index, Outcome::of(result))?,
         }
         Ok(())
     }
@@ -87,7 +97,7 @@ impl<'a, T> Triage<'a, T> {
         let Listing { files, left_out, .. } = self.listing;
         for (index, why) in std::mem::take(&mut self.stubs) {
             match self.extensions.has(&files[index]) {
-                true => (self.report)(index, Outcome::Shader(Err(why)))?,
+                true => (self.report)(index, Outcome::of(Err(why)))?,
                 false => self.skip(index, &why)?,
             }
         }

@@ -7,13 +7,14 @@ use anyhow::{Result, ensure};
 use super::args::TrimArguments;
 use super::batch::{Batch, Voice};
 use super::json::{self, FileList};
-use super::pdb::{PdbFile, PdbFolders};
-use super::read::Contents;
+use super::pdb::{Output, PdbFile, PdbFolders};
+use super::read::{Contents, Finding};
+use super::source::Source;
 use super::status::Status;
 use super::summary::Narrator;
+use super::target::Target;
 use super::totals::{Done, Totals};
-use super::triage::{self, Outcome};
-use super::{names, packed, walk};
+use super::{names, packed, triage, walk};
 
 pub fn run(arguments: &TrimArguments, response_files: &[PathBuf]) -> Result<Status> {
     let destination = &arguments.destination;
@@ -51,24 +52,48 @@ fn trim_all(
     let options = names::resolve(arguments.options(), &batch)?;
 
     let trim = |index: usize, input: &Contents| {
-        let (trimmed, pdb) = pdb_folders.trim(&files[index], input.bytes(), &options)?;
-        // First, so that no shader ever names a PDB that is not there.
-        pdb.iter().filter(|_| destination.writes()).try_for_each(PdbFile::write)?;
-        targets[index].write(&trimmed.bytes, &files[index], input)?;
-        Ok(Done { size_before: input.bytes().len(), report: trimmed.report, pdb: pdb.map(|pdb| pdb.path) })
+        let source = &files[index];
+        let mut findings = input.each(&options, |bytes, options| pdb_folders.trim(source, bytes, options))?;
+        match findings.iter().map(|finding| finding.result.as_ref().ok()).collect::<Option<Vec<_>>>() {
+            Some(outputs) => write(&outputs, input, source, &targets[index])?,
+            // The file stays as it is, so nothing has been done to its other shaders.
+            None => findings.retain(|finding| finding.result.is_err()),
+        }
+        Ok(findings
+            .into_iter()
+            .map(|Finding { member, result }| Finding { member, result: result.map(done) })
+            .collect())
     };
     let mut narrator = Narrator::new(arguments, batch.listing.is_single);
     let voice = Voice { shows_progress: !arguments.quiet, lists_skipped: arguments.verbose };
     batch.run(voice, trim, |index, outcome| {
         totals.add(&outcome);
-        let Outcome::Shader(result) = outcome else { return Ok(()) };
-        let source = &files[index];
-        narrator.file(source, &result);
+        let (source, findings) = (&files[index], outcome.findings());
+        narrator.file(source, &findings);
         if let Some(json) = &mut json {
-            json.add(&json::trimmed_file(source, destination.path_for(source), &result))?;
+            let output = destination.path_for(source);
+            findings
+                .iter()
+                .try_for_each(|finding| json.add(&json::trimmed_shader(source, output.as_deref(), finding)))?;
         }
         Ok(())
     })?;
     narrator.finish(totals);
     Ok(())
+}
+
+/// `outputs` are those of all the shaders in `input`.
+fn write(outputs: &[&Output], input: &Contents, source: &Source, target: &Target) -> Result<()> {
+    let shaders: Vec<&[u8]> = outputs.iter().map(|output| &*output.trimmed.bytes).collect();
+    let file = input.bundle.with_members(&shaders)?;
+    if !matches!(target, Target::Nowhere) {
+        // First, so that no shader ever names a PDB that is not there.
+        outputs.iter().flat_map(|output| &output.pdb).try_for_each(PdbFile::write)?;
+    }
+    target.write(&file, source, input)
+}
+
+fn done(Output { trimmed, pdb }: Output) -> Done {
+    let size_before = trimmed.bytes.len() as i64 + trimmed.report.savings.total();
+    Done { size_before: size_before as usize, report: trimmed.report, pdb: pdb.map(|pdb| pdb.path) }
 }

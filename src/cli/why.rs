@@ -22,7 +22,7 @@ pub fn run(arguments: &WhyArguments) -> Result<Status> {
     let explanations = result.as_ref().ok();
     let printed = match explanations {
         _ if arguments.json => print_json(&source, explanations, result.as_ref().err(), BufWriter::new(io::stdout())),
-        Some(explanations) => print_text(explanations, BufWriter::new(anstream::stdout())),
+        Some(explanations) => print_text(&source, explanations, BufWriter::new(anstream::stdout())),
         None => Ok(()),
     };
     // A reader such as `head` has seen enough. That is no error, but nor is the rest worth spelling out.
@@ -30,20 +30,26 @@ pub fn run(arguments: &WhyArguments) -> Result<Status> {
     result.with_context(|| source.label()).map(|_| Status::Done)
 }
 
-fn print_text(explanations: &Explanations, mut out: impl Write) -> io::Result<()> {
+fn print_text(source: &Source, explanations: &Explanations, mut out: impl Write) -> io::Result<()> {
     let mut names = ReadableNames::default();
-    let mut namesakes: HashMap<String, usize> = HashMap::new();
-    for symbol in explanations.symbols() {
-        *namesakes.entry(names.of(symbol).to_owned()).or_default() += 1;
+    let mut namesakes: HashMap<(Option<&str>, String), usize> = HashMap::new();
+    for (member, symbol) in explanations.members().zip(explanations.symbols()) {
+        *namesakes.entry((member, names.of(symbol).to_owned())).or_default() += 1;
     }
-    for (index, Explanation { symbol, variable, chain, .. }) in explanations.iter().enumerate() {
+    let mut last_member = None;
+    for (index, (member, Explanation { symbol, variable, chain, .. })) in
+        explanations.members().zip(explanations.iter()).enumerate()
+    {
         if index > 0 {
             writeln!(out)?;
+        }
+        if member != std::mem::replace(&mut last_member, member) {
+            writeln!(out, "{FAINT}in{FAINT:#} {}", source.label_of(member))?;
         }
         let name = names.of(&symbol);
         write!(out, "{STRONG}{name}{STRONG:#} {FAINT}({}", symbol.kind.label())?;
         // Overloads differ only in their mangled names.
-        if namesakes[name] > 1 {
+        if namesakes[&(member, name.to_owned())] > 1 {
             write!(out, " {}", variable.as_ref().unwrap_or(&symbol.name))?;
         }
         match chain.is_empty() {
@@ -73,6 +79,9 @@ fn print_json(
     for (index, explained) in explanations.into_iter().flat_map(Explanations::iter).enumerate() {
         write!(out, "{}{{", separator(index))?;
         print_symbol_fields(&explained.symbol, &mut names, &mut out)?;
+        if explained.member.is_some() {
+            write!(out, r#","input":{}"#, super::json::input(source, explained.member.as_deref()))?;
+        }
         if let Some(variable) = &explained.variable {
             write!(out, r#","variable":{}"#, json!(variable))?;
         }

@@ -53,13 +53,9 @@ impl Input<'_> {
         Ok(Selection::new(module, interface, options)?.name_check(module, interface))
     }
 
-    /// Fails if a name has matched nothing.
-    pub fn require(&self, names: &NameCheck) -> Result<()> {
-        if !names.is_satisfied() {
-            // The name may be a subobject's.
-            self.runtime_data.required()?;
-        }
-        names.finish()
+    /// Fails if a name has matched nothing, but may be that of a subobject that cannot be read.
+    pub fn check_all_names_are_known(&self, names: &NameCheck) -> Result<()> {
+        if names.is_satisfied() { Ok(()) } else { self.runtime_data.required().map(drop) }
     }
 }
 
@@ -68,7 +64,8 @@ fn select(input: &Input, options: &Options) -> Result<(Selection, Vec<WarningKin
     let (module, interface) = (&input.program.module, &input.interface);
     let selection = Selection::new(module, interface, options)?;
     if !options.allow_unmatched_names {
-        input.require(&selection.name_check(module, interface))?;
+        let names = selection.name_check(module, interface);
+        input.check_all_names_are_known(&names).and_then(|()| names.finish())?;
         if !options.exports.is_empty() && !selection.has_match {
             return Err(Error::new(ErrorKind::Roots, "the list of exports names only resources"));
         }

@@ -14,3 +14,4 @@ mod reports;
 mod response_files;
 mod sandbox;
 mod walking;
+mod wrappers;

@@ -37,6 +37,17 @@ fn lay_out(folder: &Path) {
         fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
         fs::write(folder.join(name), support::input(case)).unwrap();
     }
+    let wrappers = [
+        ("testdata/wrappers/dxc.h", "dxc.h"),
+        ("bgfx/fs_paint.bin", "bgfx.bin"),
+        ("bgfx/fs_paint.bin.h", "bgfx.bin.h"),
+        ("shadermake/paint.bin", "shadermake.bin"),
+        ("paint.h", "shadermake.h"),
+    ];
+    for (name, fixture) in wrappers {
+        fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
+        fs::copy(support::testdata().join("wrappers").join(fixture), folder.join(name)).unwrap();
+    }
 }
 
 fn matches(shown: &str, printed: &str) -> bool {

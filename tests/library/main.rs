@@ -7,6 +7,7 @@ mod support;
 mod cases;
 mod layers;
 mod robustness;
+mod wrapper;
 
 mod api;
 mod bitstream;

@@ -66,12 +66,16 @@ fn every_truncation_is_refused() {
 #[test]
 fn files_of_other_kinds_are_named() {
     let utf16: Vec<u8> = "\u{feff}float4 main() : SV_Target".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let files: [(&[u8], &str); 9] = [
+    let files: [(&[u8], &str); 13] = [
         (b"", "empty"),
         (b"// Sky\r\nfloat4 main() : SV_Target { return 1; }", "HLSL"),
         (&utf16, "HLSL"),
         (b"; ModuleID = 'a'\ndefine void @f() {\n", ".ll"),
-        (b"#if 0\n;\n; Input signature:\n", "-Fh"),
+        (b"#include <Texture.h>\nvoid f(float x) { g(Kind::SV_Target, \"a : register(t0)\"); }", "it is text"),
+        (b"#version 450\nvoid main() { float x; }", "it is text"),
+        (b"FSH\nis a fragment shader, and this is a note", "it is text"),
+        (b"NVSP is how a blob starts", "it is text"),
+        (b"\x01\0\0\0float Texture void main() : SV_Target", "starts like neither"),
         (b"\x03\x02\x23\x07\x00\x00\x01\x00", "SPIR-V"),
         (b"Microsoft C/C++ MSF 7.00\r\n", "PDB"),
         (b"version https://git-lfs.github.com/spec/v1\n", "Git LFS"),

@@ -9,6 +9,7 @@ pub mod pack;
 pub mod rdat;
 pub mod scramble;
 pub mod targets;
+pub mod wrappers;
 
 use std::fs;
 use std::path::{Path, PathBuf};

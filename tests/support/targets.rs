@@ -5,10 +5,10 @@
 
 use std::path::Component;
 
-use dxtrim::{Options, Strip};
+use dxtrim::{Bundle, Member, Options, Strip};
 
 use super::bits::{self, Node};
-use super::{container, pack};
+use super::{container, pack, wrappers};
 
 pub struct Target {
     pub name: &'static str,
@@ -17,7 +17,7 @@ pub struct Target {
     pub seed: fn(&[u8]) -> Option<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 8] = [
+pub const TARGETS: [Target; 10] = [
     Target { name: "bitstream", run: check, seed: |file| container::modules(file).into_iter().next() },
     Target {
         name: "module",
@@ -44,6 +44,18 @@ pub const TARGETS: [Target; 8] = [
         seed: |file| of_library(file, || flatten(&container::modules(file)[0])),
     },
     Target {
+        name: "wrapper",
+        run: rewrap,
+        seed: |file| Some(wrappers::STYLES[file.len() / 4 % wrappers::STYLES.len()].1(&file[..40 + file.len() % 50])),
+    },
+    Target {
+        name: "wrapped",
+        run: check,
+        seed: |file| {
+            Some(wrappers::STYLES[file.len() / 4 % wrappers::STYLES.len()].1(file)).filter(|_| file.len() < 3000)
+        },
+    },
+    Target {
         name: "pack",
         run: |choice, data| round_trip(&if choice & 1 == 0 { data.to_vec() } else { bits::write(&parse(data)) }),
         seed: |file| Some(if file.starts_with(b"DXBC") { file.to_vec() } else { flatten(file) }),
@@ -61,6 +73,25 @@ pub const TARGETS: [Target; 8] = [
         seed: |file| Some(pack::take_apart(&small_pack(&file[..file.len() % 50])).1),
     },
 ];
+
+/// Whatever is put in a file is found there again, and a pack gives the file back.
+fn rewrap(choice: u8, file: &[u8]) {
+    if choice >> 5 == 7 {
+        return round_trip(file);
+    }
+    let Ok(bundle) = Bundle::open(file) else { return };
+    let old = bundle.members();
+    let resize = |member: &Member| {
+        let filler = (0..8 * usize::from(choice & 31)).map(|index| (index * 37) as u8 | 1);
+        member.bytes.iter().copied().cycle().take(24).chain(filler).collect()
+    };
+    let new: Vec<Vec<u8>> = old.iter().map(resize).collect();
+    let Some(rebuilt) = bundle.with_members(&new).ok().filter(|_| old[0].name.is_some()) else { return };
+    let again = Bundle::open(&rebuilt).expect("an output is an input");
+    assert!(again.members().iter().map(|member| member.name).eq(old.iter().map(|member| member.name)));
+    assert!(again.members().iter().map(|member| member.bytes).eq(&new), "a member has changed");
+    assert!(again.with_members(&new).unwrap() == rebuilt);
+}
 
 fn small_pack(file: &[u8]) -> Vec<u8> {
     pack::of(&[("a", file), ("b/c", &[file, b"!"].concat())], |options| options.single_threaded = true).0
@@ -117,7 +148,9 @@ fn check(choice: u8, input: &[u8]) {
         6 => drop(dxtrim::why(input, "*", &options)),
         7 => {
             if let Ok(sizes) = dxtrim::size(input, &options) {
-                assert_eq!(sizes.parts.iter().map(|part| part.bytes).sum::<usize>(), input.len());
+                assert_eq!(sizes.parts.iter().map(|part| part.bytes).sum::<usize>(), sizes.total);
+                let members = Bundle::open(input).unwrap();
+                assert_eq!(members.members().iter().map(|member| member.bytes.len()).sum::<usize>(), sizes.total);
             }
         }
         _ => {
@@ -125,10 +158,9 @@ fn check(choice: u8, input: &[u8]) {
             let twice = dxtrim::trim(&once.bytes, &options).expect("an output is an input");
             assert!(!twice.report.changed, "a second run changed the output: {:?}", twice.report);
             if std::mem::take(&mut options.compact) {
-                assert!(
-                    once.bytes.len() <= dxtrim::trim(input, &options).unwrap().bytes.len(),
-                    "compacting made it larger"
-                );
+                assert!(once.report.savings.compacting >= 0, "compacting made it larger");
+                let is_bare = once.members.is_empty();
+                assert!(!is_bare || once.bytes.len() <= dxtrim::trim(input, &options).unwrap().bytes.len());
             }
         }
     }

@@ -9,14 +9,15 @@ use std::cmp::Reverse;
 
 pub use self::figures::{ExportSize, PartSize, Share, Sizes};
 pub use self::storage::{Storage, StorageMeter, Stored};
-use super::Shader;
+use super::{Bundle, Shader};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::options::{Options, Strip};
 use crate::pipeline::{self, Analysis, Encoding, Input, Meter, Recipe};
 
 /// Measures an input, with the roots that `options` select. Its `strip` and its encoding play no part.
 ///
-/// The savings are not estimates: each comes from doing the work.
+/// The savings are not estimates: each comes from doing the work. The figures of a [`Bundle`] are those of its shaders,
+/// [merged](Sizes::merge) if there are several.
 ///
 /// ```
 /// let library = std::fs::read("testdata/dxil/rt-narrow-6-6/input.dxil")?;
@@ -31,16 +32,23 @@ use crate::pipeline::{self, Analysis, Encoding, Input, Meter, Recipe};
 ///
 /// As for [`trim`](crate::trim).
 pub fn size(input: &[u8], options: &Options) -> Result<Sizes, Error> {
-    Shader::parse_for(input, options)?.size(options)
+    let measured = Bundle::open(input)?.map(options, |member, options| {
+        Shader::parse_for(member.bytes, options)
+            .and_then(|shader| shader.size(options))
+            .map_err(|error| member.blame(error))
+    })?;
+    let sizes: Vec<Sizes> = measured.into_iter().collect::<Result<_>>()?;
+    Ok(sizes.into_iter().reduce(Sizes::merge).unwrap_or_default())
 }
 
 impl Shader<'_> {
     /// See [`size`](crate::size).
     pub fn size(&self, options: &Options) -> Result<Sizes, Error> {
         let total = self.bytes().len();
-        let parts = match self.container() {
-            Some(container) => parts::of_container(&container.parts, total, self.input()),
-            None => vec![parts::measure("bitcode", total, self.input().map(|input| &input.program.module))],
+        let parts = match (self.container(), self.input()) {
+            (Some(container), input) => parts::of_container(&container.parts, total, input),
+            (None, Some(input)) => vec![parts::measure("bitcode", total, Some(&input.program.module))],
+            (None, None) => vec![parts::measure("other back ends", total, None)],
         };
         let mut sizes = Sizes { total, parts, ..Sizes::default() };
         let Some(input) = self.input() else { return self.require_no_names(options).map(|()| sizes) };
