@@ -127,6 +127,14 @@ stored_enum! {
         /// These two are never lines. A pool writes them.
         Constant,
         IntegerConstant,
+        /// What is written from here on is spelt as a list of numbers.
+        Numbers,
+        EndNumbers,
+        /// Ends a file, and turns it from UTF-8 to UTF-16.
+        Utf16,
+        /// Writes nothing. Its text is what a zero stands for in the `Keyed` lines after it.
+        Key,
+        Keyed,
     }
 }
 

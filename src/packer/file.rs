@@ -4,12 +4,13 @@ use memchr::memmem;
 
 use super::builder::Builder;
 use super::module;
+use super::text::{self, KeyedText, Source, SpeltList};
 use crate::base::error::{Error, Result};
 use crate::bitstream::Stream;
 use crate::container::{self, Container, Hash, Part, ProgramPart, Tag};
 use crate::module::Module;
 use crate::pack::limits::MAX_WORDS;
-use crate::pack::play::{Player, SIGNINGS};
+use crate::pack::play::{Player, SIGNINGS, numbers};
 use crate::pack::script::{Action, Head};
 
 /// What is kept free for the lines that frame the rest of a block.
@@ -26,6 +27,41 @@ pub(super) struct Transcriber {
 impl Transcriber {
     pub fn file(&mut self, bytes: &[u8]) {
         self.builder.bare_line(Head::new(Action::File, 0));
+        let Some(Source { text, order, lists }) = Source::open(bytes) else { return self.binary(bytes) };
+        let mut done = 0;
+        for SpeltList { place, layout, bytes } in lists {
+            if self.has_room() {
+                self.text(&text[done..place.start]);
+                self.builder.text_line(Head::new(Action::Numbers, 0), &numbers::store(&layout));
+                self.binary(&bytes);
+                self.builder.bare_line(Head::new(Action::EndNumbers, 0));
+                done = place.end;
+            }
+        }
+        self.text(&text[done..]);
+        if let Some(code) = numbers::ORDERS.iter().position(|&listed| order == Some(listed)) {
+            self.builder.bare_line(Head::new(Action::Utf16, code as u32));
+        }
+    }
+
+    fn text(&mut self, text: &[u8]) {
+        let mut done = 0;
+        for KeyedText { end, key, with_zeros } in text::keyed(text) {
+            if !self.has_room() {
+                break;
+            }
+            self.builder.text_line(Head::new(Action::Key, 0), key);
+            self.builder.text_line(Head::new(Action::Keyed, 0), &with_zeros);
+            done = end;
+        }
+        self.containers_within(&text[done..]);
+    }
+
+    fn has_room(&self) -> bool {
+        self.builder.script.counts().words() < MOST_MODULE_WORDS
+    }
+
+    fn binary(&mut self, bytes: &[u8]) {
         if Stream::starts(bytes) {
             return self.bitcode(bytes);
         }
@@ -44,9 +80,8 @@ impl Transcriber {
     fn containers_within(&mut self, bytes: &[u8]) {
         let mut done = 0;
         for start in memmem::find_iter(bytes, container::MAGIC) {
-            let has_room = self.builder.script.counts().words() < MOST_MODULE_WORDS;
             if start >= done
-                && has_room
+                && self.has_room()
                 && let Some(container) = Container::open(&bytes[start..]).ok().filter(Container::is_gapless)
             {
                 self.builder.bytes(&bytes[done..start]);

@@ -5,6 +5,7 @@ mod builder;
 mod file;
 mod module;
 mod sources;
+mod text;
 
 use std::io::{Read, Write};
 
@@ -24,7 +25,8 @@ use crate::pack::{PackedFile, names};
 #[non_exhaustive]
 pub struct PackOptions {
     /// How many bytes of files are compressed together, and so are decoded to get any one of them. A larger file gets
-    /// a block to itself. The default is 8 MiB, and more than 32 MiB counts as that.
+    /// a block to itself. An array in a header counts as the bytes that it stands for.
+    /// The default is 8 MiB, and more than 32 MiB counts as that.
     pub block_size: usize,
     /// Never use the threads of the current `rayon` pool. The pack is the same.
     pub single_threaded: bool,
@@ -92,6 +94,8 @@ pub struct Packer<W> {
 struct Unpacked {
     pieces: Vec<Vec<u8>>,
     size: usize,
+    /// The same, where an array counts as its bytes.
+    weight: usize,
 }
 
 impl<W: Write> Packer<W> {
@@ -172,12 +176,14 @@ impl<W: Write> Packer<W> {
         self.last_file().size += bytes.len() as u64;
         self.report.size_before += bytes.len() as u64;
         if piece == next {
-            if self.filling.size + bytes.len() > self.block_size {
+            let weight = text::weight(&bytes);
+            if self.filling.weight + weight > self.block_size || self.filling.size + bytes.len() > MAX_BLOCK_SIZE {
                 self.close_block()?;
             }
             self.index.pieces.push(Piece::of(&bytes));
             self.owners.push(self.index.files.len() - 1);
             self.filling.size += bytes.len();
+            self.filling.weight += weight;
             self.filling.pieces.push(bytes);
         }
         Ok(())

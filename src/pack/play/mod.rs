@@ -5,6 +5,7 @@ mod blocks;
 mod container;
 mod module;
 mod numbering;
+pub(crate) mod numbers;
 pub(crate) mod pool;
 mod shortest;
 
@@ -20,6 +21,8 @@ pub(crate) use self::shortest::shortest;
 use super::damaged;
 use super::script::{Action, Book, Excerpt, Operand};
 use crate::base::error::{Error, Result};
+use crate::wrapper::c::layout::Layout;
+use crate::wrapper::utf16;
 
 /// Its tables are as large as the book's, so one player should serve for many files.
 pub(crate) struct Player<'b> {
@@ -44,16 +47,28 @@ impl<'b> Player<'b> {
         let mut allowance = Allowance { bytes: most_bytes, operands: OPERANDS_PER_BYTE * most_bytes };
         let mut file = Vec::with_capacity(most_bytes);
         let mut container: Option<ContainerBuilder> = None;
+        // Where its bytes start.
+        let mut list: Option<(usize, Layout)> = None;
+        let mut key: &[u8] = &[];
         let mut lines = 0..script.lines.len();
         while let Some(line) = lines.next() {
             let (head, text) = (script.head(line), text_of(script, line));
             allowance.bytes = most_bytes.checked_sub(file.len()).ok_or_else(too_long)?;
             match (head.action, &mut container) {
                 (Action::File | Action::Bytes, _) => file.extend(text),
+                (Action::Key, _) if !text.is_empty() => key = text,
+                (Action::Keyed, _) if !key.is_empty() => write_keyed(text, key, &mut file, most_bytes)?,
                 (Action::Module, _) => {
                     let module = take_until(Action::EndModule, script, &mut lines)?;
                     file.extend(text);
                     file.extend(ModulePlayer::play(script, &mut self.numbering, &mut allowance, module)?);
+                }
+                (Action::Numbers, None) if list.is_none() => list = Some((file.len(), numbers::load(text)?)),
+                (Action::EndNumbers, None) if let Some((start, layout)) = list.take() => {
+                    layout.write(&file.split_off(start), &mut file, most_bytes)
+                }
+                (Action::Utf16, None) if let Some(&order) = numbers::ORDERS.get(head.code as usize) => {
+                    return Ok(utf16::encode(&file, order));
                 }
                 (Action::Container, None) => container = Some(ContainerBuilder::begin(head, text, &mut file)?),
                 (Action::EndContainer, Some(_)) => container.take().map_or(Ok(()), |built| built.end(&mut file))?,
@@ -63,6 +78,15 @@ impl<'b> Player<'b> {
         }
         Ok(file)
     }
+}
+
+fn write_keyed(text: &[u8], key: &[u8], file: &mut Vec<u8>, most_bytes: usize) -> Result<()> {
+    for (index, run) in text.split(|&byte| byte == 0).enumerate() {
+        file.extend(if index > 0 { key } else { &[] });
+        file.extend(run);
+        most_bytes.checked_sub(file.len()).ok_or_else(too_long)?;
+    }
+    Ok(())
 }
 
 fn text_of<'b>(script: &Excerpt<'b>, line: usize) -> &'b [u8] {
