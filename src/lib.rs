@@ -4,7 +4,7 @@
 //!
 //! - [`trim`] removes what no entry or export reaches, and can narrow, strip and compact as well.
 //! - [`why`] says why a symbol stays, and [`explain`] does so for any number of them.
-//! - [`size`] says where the bytes are.
+//! - [`size`] says where the bytes are, and [`diff`] where they have changed.
 //! - A [`Shader`] is parsed once, for any number of these jobs.
 //! - The jobs also take C headers, bgfx's shaders and ShaderMake's blobs. A [`Bundle`] gives the shaders in one.
 //! - A [`Packer`] makes an archive that is far smaller than a general one, and a [`Pack`] reads it.

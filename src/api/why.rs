@@ -1,21 +1,16 @@
-//! Says why a symbol stays, from the causes that marking recorded.
-
-use std::collections::BTreeSet;
-
-use foldhash::{HashMap, HashSet};
+//! Says why a symbol stays.
 
 use super::{Bundle, Shader};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::limits::Effort;
 use crate::base::options::Options;
-use crate::base::symbol::{Symbol, SymbolKind};
+use crate::base::symbol::Symbol;
 use crate::base::text;
 use crate::base::threads::Threads;
-use crate::dxil::subobjects::{Directory, Survivors};
-use crate::live::{Cause, Named, Reason};
-use crate::names::{NameCheck, Patterns, Sought};
-use crate::pipeline::{self, Input, Marking};
-use crate::schema::ValueId;
+use crate::live::{Named, Reason};
+use crate::names::NameCheck;
+use crate::pipeline;
+use crate::pipeline::trace::{self, Link, Tracer};
 
 /// Why one symbol stays, or that it does not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,12 +56,6 @@ struct Question {
     last: Option<usize>,
 }
 
-#[derive(Clone, Debug)]
-struct Link {
-    step: Step,
-    previous: Option<usize>,
-}
-
 impl Explanations {
     /// The symbols that were asked about, in the order of [`iter`](Self::iter).
     pub fn symbols(&self) -> impl ExactSizeIterator<Item = &Symbol> {
@@ -81,8 +70,8 @@ impl Explanations {
     /// Spells out one chain at a time: first those of globals, then of resources, then of subobjects.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Explanation> {
         self.questions().map(|(Answers { member, links, .. }, Question { symbol, variable, last })| {
-            let backwards = std::iter::successors(*last, |&link| links[link].previous);
-            let mut chain: Vec<Step> = backwards.map(|link| links[link].step.clone()).collect();
+            let step = |link: &Link| Step { reason: link.reason, symbol: link.symbol.clone() };
+            let mut chain: Vec<Step> = trace::backwards(links, *last).map(step).collect();
             chain.reverse();
             Explanation { member: member.clone(), symbol: symbol.clone(), variable: variable.clone(), chain }
         })
@@ -161,108 +150,14 @@ impl Shader<'_> {
         let Some(input) = self.input() else { return Ok(None) };
         let marking = pipeline::mark(input, options)?;
         let directory = input.directory();
-        let mut tracer = Tracer::new(input, &marking, directory.as_ref());
+        let mut tracer = Tracer::new(input, &marking.selection, &marking.fate, directory.as_ref());
         let (asked, check) = tracer.find(name, directory.as_ref())?;
-        let questions = asked.into_iter().map(|named| tracer.ask(named)).collect();
+        let ask = |named: Named| {
+            let variable = input.interface.global(named).filter(|_| matches!(named, Named::Resource(_)));
+            let variable = variable.map(|variable| text::printable(input.program.module.name(variable)));
+            Question { symbol: tracer.symbol(named), variable, last: tracer.trace(named) }
+        };
+        let questions = asked.into_iter().map(ask).collect();
         Ok(Some((Answers { member: member.map(str::to_owned), questions, links: tracer.links }, check)))
-    }
-}
-
-/// Follows causes back to their roots, each only once.
-struct Tracer<'t, 'a> {
-    input: &'t Input<'a>,
-    marking: &'t Marking<'t>,
-    /// By subobject.
-    subobject_causes: Vec<Option<Cause>>,
-    /// The resources that each variable is the symbol of.
-    resources: HashMap<ValueId, Vec<usize>>,
-    links: Vec<Link>,
-    link_of: HashMap<Named, usize>,
-}
-
-impl<'t, 'a> Tracer<'t, 'a> {
-    fn new(input: &'t Input<'a>, marking: &'t Marking<'t>, directory: Option<&Directory>) -> Self {
-        let survivors = directory.map(|directory| Survivors::find(directory, |id| marking.fate.keeps(id)));
-        let subobject_causes = survivors.map(|survivors| survivors.causes).unwrap_or_default();
-        let mut resources: HashMap<ValueId, Vec<usize>> = HashMap::default();
-        for (index, resource) in input.interface.resources.iter().enumerate() {
-            resources.entry(resource.variable).or_default().push(index);
-        }
-        Self { input, marking, subobject_causes, resources, links: Vec::new(), link_of: HashMap::default() }
-    }
-
-    /// What `name` asks about.
-    fn find(&self, name: &str, directory: Option<&Directory>) -> Result<(BTreeSet<Named>, NameCheck)> {
-        let all = || self.input.interface.names(&self.input.program.module);
-        let mut patterns = Patterns::parse(&[name.to_owned()])?;
-        let found = patterns.find(all());
-        let check = NameCheck::new(vec![(Sought::Symbol, patterns)], all().map(|(_, name)| name));
-        self.input.check_all_names_are_known(&check)?;
-
-        let (mut asked, mut seen_overloads) = (BTreeSet::new(), HashSet::default());
-        for named in found {
-            if let Named::Global(variable) = named
-                && let Some(resources) = self.resources.get(&variable)
-            {
-                asked.extend(resources.iter().copied().map(Named::Resource));
-                continue;
-            }
-            asked.insert(named);
-            if let (Named::Subobject(subobject), Some(directory)) = (named, directory) {
-                for overloads in directory.shaders_in(subobject).filter(|all| seen_overloads.insert(all.as_ptr())) {
-                    asked.extend(overloads.iter().copied().map(Named::Global));
-                }
-            }
-        }
-        Ok((asked, check))
-    }
-
-    fn ask(&mut self, named: Named) -> Question {
-        let (module, interface) = (&self.input.program.module, &self.input.interface);
-        let variable = interface.global(named).filter(|_| matches!(named, Named::Resource(_)));
-        let variable = variable.map(|variable| text::printable(module.name(variable)));
-        Question { symbol: self.symbol(named), variable, last: self.trace(named) }
-    }
-
-    /// Adds the links that lead to `named`, and returns the last. `None` if it does not stay.
-    fn trace(&mut self, named: Named) -> Option<usize> {
-        let (mut unlinked, mut next) = (Vec::new(), Some(named));
-        while let Some(current) = next.filter(|current| !self.link_of.contains_key(current)) {
-            let cause = self.cause(current)?;
-            unlinked.push((current, cause.reason));
-            next = cause.from;
-        }
-        let mut previous = next.map(|linked| self.link_of[&linked]);
-        for (current, reason) in unlinked.into_iter().rev() {
-            self.link_of.insert(current, self.links.len());
-            self.links.push(Link { step: Step { reason, symbol: self.symbol(current) }, previous });
-            previous = Some(self.links.len() - 1);
-        }
-        previous
-    }
-
-    fn cause(&self, named: Named) -> Option<Cause> {
-        let Marking { selection, fate, .. } = self.marking;
-        let requested = selection.causes.get(&named).copied();
-        match named {
-            Named::Subobject(index) => self.subobject_causes[index].map(|cause| requested.unwrap_or(cause)),
-            Named::Global(_) | Named::Resource(_) => {
-                let cause = fate.liveness.cause(self.input.interface.global(named)?)?;
-                // Marking takes what a subobject holds for a root.
-                Some(requested.filter(|requested| requested.reason == cause.reason).unwrap_or(cause))
-            }
-        }
-    }
-
-    fn symbol(&self, named: Named) -> Symbol {
-        let interface = &self.input.interface;
-        match named {
-            Named::Global(id) => match self.resources.get(&id) {
-                Some(resources) => self.symbol(Named::Resource(resources[0])),
-                None => self.input.program.module.symbol(id),
-            },
-            Named::Resource(index) => Symbol::new(SymbolKind::Resource, &interface.resources[index].name),
-            Named::Subobject(index) => Symbol::new(SymbolKind::Subobject, &interface.subobjects[index].name),
-        }
     }
 }

@@ -17,6 +17,8 @@ pub struct Options {
     pub shaders_only: bool,
     /// Further roots, named like [`exports`](Self::exports).
     pub keep: Vec<String>,
+    /// These are no roots, whatever the other options say. A hit group takes with it the shaders that no other has.
+    pub exclude: Vec<String>,
     /// What to leave out. A part that is absent is no error.
     pub strip: Vec<Strip>,
     /// Re-encode every module with abbreviations fitted to it.
@@ -38,7 +40,7 @@ pub struct Options {
 impl Options {
     /// Whether they have names that must match something.
     pub fn has_names(&self) -> bool {
-        !self.exports.is_empty() || !self.keep.is_empty()
+        !self.exports.is_empty() || !self.keep.is_empty() || !self.exclude.is_empty()
     }
 
     pub(crate) fn threads(&self) -> Threads {

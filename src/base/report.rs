@@ -20,6 +20,9 @@ pub struct Report {
     pub savings: Savings,
     /// The bytes that stripping reflection would still save.
     pub reflection_size: usize,
+    /// In a library of shaders, the bytes of the bodies that only its other exports need. So
+    /// [`Options::shaders_only`](crate::Options::shaders_only) would save about this or more.
+    pub helper_export_size: usize,
     /// The input's HASH part, if it has one.
     pub old_hash: Option<[u8; 16]>,
     /// The output's HASH part, if it has one.
@@ -48,6 +51,7 @@ impl Report {
             sum.stripped = Strip::ALL.iter().copied().filter(is_stripped).collect();
             sum.savings += report.savings;
             sum.reflection_size += report.reflection_size;
+            sum.helper_export_size += report.helper_export_size;
             sum.warnings.extend_from_slice(&report.warnings);
             sum.notes.extend(&report.notes);
         }

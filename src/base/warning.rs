@@ -23,6 +23,9 @@ pub struct Warning {
 pub enum WarningKind {
     /// `export` was named, but goes: its linkage lets it once it is unused.
     ExportDiscarded { export: Symbol },
+    /// The last of `chain` is excluded, but stays because each of the others needs the next. `root` is the
+    /// [label](crate::Reason::label) of the first one's reason, unless the chain is too long to have its start.
+    ExcludedStays { root: Option<&'static str>, chain: Vec<Symbol> },
     /// No entry or export is selected.
     OnlySubobjectsRemain,
     /// `function` is dead, but stays because it may be the only reason for `flag`.
@@ -64,6 +67,15 @@ fn sentence(kind: &WarningKind) -> String {
     match kind {
         WarningKind::ExportDiscarded { export } => {
             format!("{} is named as an export, but its linkage lets it go once unused", export.name)
+        }
+        WarningKind::ExcludedStays { root, chain } => {
+            let names: Vec<String> = chain.iter().map(short).collect();
+            let start = root.map_or("... ->".to_owned(), |root| format!("({root})"));
+            format!(
+                "{} is excluded, but stays: {start} {}",
+                names.last().map_or("", String::as_str),
+                names.join(" -> ")
+            )
         }
         WarningKind::OnlySubobjectsRemain => {
             "only subobjects remain: no entry or export of this module is selected".to_owned()

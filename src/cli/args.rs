@@ -17,10 +17,11 @@ Examples:
   dxtrim shaders/ --check
   dxtrim why WoodMap rt.dxil
   dxtrim size rt.dxil
+  dxtrim diff old/ new/ --max-growth 2%
   dxtrim pack ship/ -o shaders.dxpack
 
 @FILE stands for the arguments in FILE.
-Exit status: 0 done, 1 --check found something to trim, 2 any error.";
+Exit status: 0 done, 1 --check or --max-growth failed, 2 any error.";
 
 /// Removes dead code from DXIL shaders and LLVM bitcode, and shrinks the rest
 #[derive(Parser)]
@@ -50,6 +51,11 @@ pub enum Command {
     /// Show where the bytes are, and what each option would save
     #[command(after_help = "Examples:\n  dxtrim size rt.dxil\n  dxtrim size shaders/ --json")]
     Size(SizeArguments),
+    /// Show what has grown and shrunk between two builds
+    #[command(
+        after_help = "Examples:\n  dxtrim diff old/ new/\n  dxtrim diff sizes.json ship/ --markdown --max-growth 2%"
+    )]
+    Diff(DiffArguments),
     /// Put files in a lossless archive that understands shaders
     #[command(
         after_help = "Examples:\n  dxtrim pack ship/ -o shaders.dxpack\n  dxtrim pack ship/ -o game.dxpack --block-size 256K"
@@ -144,6 +150,9 @@ pub struct Roots {
     /// Further roots, named the same way
     #[arg(long, value_name = "LIST", value_parser = NonEmptyStringValueParser::new())]
     keep: Vec<String>,
+    /// These are no roots, named the same way
+    #[arg(long, value_name = "LIST", value_parser = NonEmptyStringValueParser::new())]
+    exclude: Vec<String>,
 }
 
 #[derive(Args)]
@@ -186,6 +195,36 @@ pub struct SizeArguments {
     pub threads: Threads,
     #[command(flatten)]
     pub roots: Roots,
+}
+
+#[derive(Args)]
+pub struct DiffArguments {
+    /// A file, a folder, a pack, or a saved report of `size --json`; - is standard input
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub old: PathBuf,
+    /// The same, for the later build
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub new: PathBuf,
+    /// Exit with 1 if the total has grown by more than this: a size such as 40K, or a percentage
+    #[arg(long, value_name = "LIMIT", value_parser = growth)]
+    pub max_growth: Option<Growth>,
+    /// Print Markdown, for a comment or a job summary
+    #[arg(long)]
+    pub markdown: bool,
+    /// Print JSON
+    #[arg(long, conflicts_with = "markdown")]
+    pub json: bool,
+    /// List every change, not just the largest, and what is skipped
+    #[arg(short, long)]
+    pub verbose: bool,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+#[derive(Clone, Copy)]
+pub enum Growth {
+    Bytes(u64),
+    Percent(f64),
 }
 
 #[derive(Args)]
@@ -258,6 +297,16 @@ fn byte_count(text: &str) -> Result<u64, String> {
         .map_err(|_| "expected a size such as 256K or 4M".to_owned())
 }
 
+fn growth(text: &str) -> Result<Growth, String> {
+    let percent =
+        |number: &str| number.trim().parse().ok().filter(|percent: &f64| (0.0..f64::INFINITY).contains(percent));
+    let growth = match text.strip_suffix('%') {
+        Some(number) => percent(number).map(Growth::Percent),
+        None => byte_count(text).ok().map(Growth::Bytes),
+    };
+    growth.ok_or_else(|| "expected a size such as 40K, or a percentage such as 2%".to_owned())
+}
+
 fn block_size(text: &str) -> Result<usize, String> {
     match byte_count(text)? {
         0 => Err("a block cannot be empty".to_owned()),
@@ -328,6 +377,7 @@ impl Roots {
         options.exports.clone_from(&self.exports);
         options.shaders_only = self.shaders_only;
         options.keep.clone_from(&self.keep);
+        options.exclude.clone_from(&self.exclude);
         options
     }
 }

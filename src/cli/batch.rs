@@ -47,6 +47,16 @@ impl Batch {
         Ok(Self { listing, reader: Reader::default(), shares_files, pool })
     }
 
+    /// For a command that gives it one listing after another.
+    pub fn always_threaded(threads: &Threads) -> Result<Self> {
+        Ok(Self {
+            listing: Listing::default(),
+            reader: Reader::default(),
+            shares_files: false,
+            pool: Some(threads.start()?),
+        })
+    }
+
     pub fn has_threads(&self) -> bool {
         self.pool.is_some()
     }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Error, Result};
-use dxtrim::{Note, PartSize, Savings, Share, Sizes, Storage, Stored, Symbol, SymbolKind};
+use dxtrim::{Note, PartSize, Resource, Savings, Share, Sizes, Storage, Stored, Symbol, SymbolKind};
 use serde_json::{Map, Value, json};
 
 use super::read::Finding;
@@ -90,14 +90,17 @@ pub fn trim_totals(totals: &Totals) -> Value {
     })
 }
 
-pub fn measured_shader(input: Value, sizes: &Sizes, warnings: &[&str]) -> Value {
+pub fn measured_shader(source: &Source, member: Option<&str>, sizes: &Sizes, warnings: &[&str]) -> Value {
     let exports =
         sizes.exports.iter().map(|export| json!({ "name": export.name, "own": export.own, "frees": export.frees }));
     json!({
-        "input": input,
+        "input": input(source, member),
+        "name": source.name(),
+        "member": member,
         "size": sizes.total,
         "parts": parts(&sizes.parts),
         "functions": shares(&sizes.functions),
+        "resources": sizes.resources.iter().map(resource).collect::<Value>(),
         "exports": exports.collect::<Value>(),
         "would_save": predictions(sizes),
         "warnings": warnings,
@@ -152,6 +155,10 @@ fn by_kind(value: impl Fn(SymbolKind) -> Value) -> Map<String, Value> {
     SymbolKind::ALL.iter().map(|&kind| (kind.label().to_owned(), value(kind))).collect()
 }
 
+pub fn resource(resource: &Resource) -> Value {
+    json!({ "name": resource.name, "binding": resource.binding })
+}
+
 fn shares(shares: &[Share]) -> Value {
     shares.iter().map(|share| json!({ "name": share.name, "size": share.bytes })).collect()
 }
@@ -163,5 +170,5 @@ fn parts(parts: &[PartSize]) -> Value {
 fn predictions(sizes: &Sizes) -> Value {
     let strip: Map<String, Value> =
         sizes.strip_saves.iter().map(|&(strip, bytes)| (strip.label().to_owned(), bytes.into())).collect();
-    json!({ "trim": sizes.trim_saves, "strip": strip, "compact": sizes.compact_saves, "together": sizes.together_save })
+    json!({ "trim": sizes.trim_saves, "shaders_only": sizes.shaders_only_saves, "strip": strip, "compact": sizes.compact_saves, "together": sizes.together_save })
 }

@@ -2,7 +2,7 @@
 //!
 //! Imports point down this list only.
 //!
-//! - The commands: `trim`, `size`, `why`, `pack`, `unpack`.
+//! - The commands: `trim`, `size`, `why`, `diff`, `pack`, `unpack`.
 //! - Their reports: `summary`, `json`, `totals`, `table`.
 //! - What is settled before anything is written: `names`, `destination`, `below`.
 //! - Files, whatever the command: `batch`, `triage`, `pdb`, `target`, `packed`, `read`, `walk`, `source`, `replace`,
@@ -14,6 +14,7 @@ mod args;
 mod batch;
 mod below;
 mod destination;
+mod diff;
 mod json;
 mod names;
 mod pack;
@@ -60,6 +61,7 @@ fn dispatch() -> Result<Status> {
         None => return trim::run(&arguments.trim, &expanded.files),
         Some(Command::Why(arguments)) => return why::run(&arguments),
         Some(Command::Size(arguments)) => return size::run(&arguments),
+        Some(Command::Diff(arguments)) => return diff::run(&arguments),
         Some(Command::Pack(arguments)) => return pack::run(&arguments, &expanded.files),
         Some(Command::Unpack(arguments)) => return unpack::run(&arguments),
         Some(Command::Completions { shell }) => {

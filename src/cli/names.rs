@@ -21,6 +21,20 @@ pub fn resolve(mut options: Options, batch: &Batch) -> Result<Options> {
     Ok(options)
 }
 
+/// The same for `--check`, to which a name that is excluded and is not there is just what is wanted.
+pub fn resolve_for_gate(mut options: Options, batch: &Batch) -> Result<Options> {
+    if options.exclude.is_empty() {
+        return resolve(options, batch);
+    }
+    let exclude = std::mem::take(&mut options.exclude);
+    if options.has_names() {
+        check(&options, batch)?;
+    }
+    (options.exclude, options.allow_unmatched_names) = (exclude, true);
+    options.single_threaded = !batch.shares_files;
+    Ok(options)
+}
+
 fn check(options: &Options, batch: &Batch) -> Result<()> {
     let files = &batch.listing.files;
     let check_file = |source: &Source| {

@@ -148,6 +148,9 @@ pub fn read(source: &Source) -> Result<Contents> {
             let bytes = if file.size() > MAX_INPUT_SIZE as u64 { start_of(pack, file) } else { pack.get(file.name())? };
             Ok(Contents { bundle: open(bytes.as_slice(), file.size(), sources)?, permissions: None })
         }
+        Entry::Held(bytes) => {
+            Ok(Contents { bundle: open(bytes.as_slice(), bytes.len() as u64, sources)?, permissions: None })
+        }
         _ if source.is_standard_input() => {
             Ok(Contents { bundle: open(io::stdin().lock(), 0, sources)?, permissions: None })
         }

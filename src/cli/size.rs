@@ -74,12 +74,11 @@ fn measure_all(arguments: &SizeArguments, measured: &mut Measured, mut json: Opt
             let source = &files[index];
             for (position, Finding { member, mut result }) in outcome.findings().into_iter().enumerate() {
                 if let Some(json) = &mut json {
-                    let input = json::input(source, member.as_deref());
                     json.add(&match &result {
-                        Ok(measure) => {
-                            json::measured_shader(input, &measure.sizes, measure.warning.as_deref().as_slice())
+                        Ok(Measure { sizes, warning, .. }) => {
+                            json::measured_shader(source, member.as_deref(), sizes, warning.as_deref().as_slice())
                         }
-                        Err(error) => json::failed_shader(input, error),
+                        Err(error) => json::failed_shader(json::input(source, member.as_deref()), error),
                     })?;
                 }
                 shaders.extend(result.as_mut().ok().map(|measure| Stored {
@@ -222,6 +221,9 @@ impl Sheet {
     fn savings(&mut self, sum: &Sizes) {
         self.table.heading("What would be saved", String::new());
         self.share("trimming", sum.trim_saves);
+        if sum.shaders_only_saves > 0 {
+            self.share("--shaders-only", sum.shaders_only_saves);
+        }
         for (strip, bytes) in &sum.strip_saves {
             self.share(&format!("--strip {}", strip.label()), *bytes);
         }

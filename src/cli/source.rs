@@ -31,6 +31,8 @@ pub enum Entry {
     DanglingLink,
     /// Standard input, a pipe or a device, which can be read only once.
     Stream,
+    /// All that a stream had.
+    Held(Vec<u8>),
     /// A folder that cannot be listed, and why.
     Unlisted(String),
     /// One of a pack's files, by its place among them. Its path is the pack's, a colon and its name.
@@ -63,6 +65,14 @@ impl Source {
     /// How messages name one of its shaders.
     pub fn label_of(&self, member: Option<&str>) -> String {
         member.map_or_else(|| self.label(), |member| format!("{}:{member}", self.label()))
+    }
+
+    /// What it is called within its folder or pack, on any system.
+    pub fn name(&self) -> String {
+        match &self.entry {
+            Entry::Packed(pack, position) => pack.files()[*position].name().to_owned(),
+            _ => self.relative_path().iter().map(|step| step.to_string_lossy()).collect::<Vec<_>>().join("/"),
+        }
     }
 
     /// Its path below the folder that it was found in, or else its file name.

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 #[derive(Clone, Copy)]
 pub enum Status {
     Done = 0,
-    /// `--check` found something to trim.
-    WouldChange = 1,
+    /// `--check` found something to trim, or `diff` too much growth.
+    GateFailed = 1,
     Failed = 2,
 }
 

@@ -17,6 +17,8 @@ use super::totals::{Done, Totals};
 const REPEATS_SHOWN: usize = 10;
 /// Below this percentage saved, the summary says what else would help.
 const LITTLE: f64 = 10.0;
+/// The least percentage that is worth a hint however much was saved.
+const NOTICEABLE: f64 = 1.0;
 /// So many shaders may well be permutations, which share less once each has abbreviations of its own.
 const MANY: usize = 16;
 
@@ -140,6 +142,10 @@ impl<'a> Narrator<'a> {
             hint(
                 "compressed together, --compressible or dxtrim pack is often smaller;\n      dxtrim size compares them",
             );
+        }
+        if percent(totals.helper_export_size as i64, totals.size_after()) >= NOTICEABLE {
+            let size = number(totals.helper_export_size);
+            hint(format_args!("--shaders-only would drop {size} bytes of code, if nothing links to it"));
         }
         // A note on the one file has already said why little was saved.
         if self.is_single && !self.said.is_empty() || percent(totals.savings.total(), totals.size_before) >= LITTLE {

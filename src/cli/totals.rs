@@ -31,6 +31,7 @@ pub struct Totals {
     pub made_internal: usize,
     pub stripped: Vec<Strip>,
     pub reflection_size: usize,
+    pub helper_export_size: usize,
 }
 
 impl Totals {
@@ -57,6 +58,7 @@ impl Totals {
             .filter(|strip| self.stripped.contains(strip) || report.stripped.contains(strip))
             .collect();
         self.reflection_size += report.reflection_size;
+        self.helper_export_size += report.helper_export_size;
     }
 
     pub fn size_after(&self) -> i64 {

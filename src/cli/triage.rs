@@ -104,7 +104,7 @@ impl<'a, T> Triage<'a, T> {
         if self.lists_skipped {
             left_out.iter().for_each(|left_out| say_skipped(&terminal::path(&left_out.path), left_out.why));
         }
-        if self.skipped == files.len() {
+        if self.skipped == files.len() && !self.listing.has_shaders_elsewhere {
             let has_more_to_say = !self.lists_skipped && files.len() + left_out.len() > 0;
             bail!("no shader found{}", if has_more_to_say { "; -v lists what was skipped" } else { "" });
         }

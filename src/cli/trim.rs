@@ -28,7 +28,7 @@ pub fn run(arguments: &TrimArguments, response_files: &[PathBuf]) -> Result<Stat
     outcome?;
     Ok(match totals {
         Totals { failed: 1.., .. } => Status::Failed,
-        Totals { changed: 1.., .. } if destination.check => Status::WouldChange,
+        Totals { changed: 1.., .. } if destination.check => Status::GateFailed,
         _ => Status::Done,
     })
 }
@@ -49,7 +49,8 @@ fn trim_all(
     if destination.writes() {
         triage::check_named_files(files, &batch.reader)?;
     }
-    let options = names::resolve(arguments.options(), &batch)?;
+    let resolve = if destination.check { names::resolve_for_gate } else { names::resolve };
+    let options = resolve(arguments.options(), &batch)?;
 
     let trim = |index: usize, input: &Contents| {
         let source = &files[index];

@@ -21,6 +21,8 @@ pub struct Listing {
     pub left_out: Vec<LeftOut>,
     /// Whether the arguments name exactly one file, and no folder.
     pub is_single: bool,
+    /// Whether some shaders have been taken out of it, so that the rest need have none.
+    pub has_shaders_elsewhere: bool,
 }
 
 /// A folder that was not entered, or a file that is not to be opened.

@@ -23,5 +23,6 @@ mod work_graph;
 
 pub(crate) use fallout::Fallout;
 pub(crate) use metadata::{Dxil, is_high_level};
+pub(crate) use resource::Resource;
 pub(crate) use runtime_data::RuntimeData;
 pub(crate) use version::Version;

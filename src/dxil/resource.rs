@@ -9,6 +9,8 @@ use crate::schema::{MetadataId, ValueId};
 pub(crate) const ID: usize = 0;
 const SYMBOL: usize = 1;
 pub(crate) const NAME: usize = 2;
+const SPACE: usize = 3;
+const REGISTER: usize = 4;
 const RANGE_SIZE: usize = 5;
 /// Of an SRV or a UAV.
 const KIND: usize = 6;
@@ -62,6 +64,18 @@ impl Resource {
             Some(symbol) if self.name.is_empty() => module.name(symbol),
             _ => &self.name,
         }
+    }
+
+    /// As HLSL spells it. A library's resource may have no register or space yet.
+    pub fn binding(&self, module: &Module) -> String {
+        let number = |field: usize| Some(self.integer(module, field) as u32).filter(|&number| number != u32::MAX);
+        let letter = ["t", "u", "b", "s"][self.id.class.0 as usize];
+        let space = number(SPACE).filter(|&space| space > 0).map(|space| format!(", space{space}"));
+        format!(
+            "{letter}{}{}",
+            number(REGISTER).map(|it| it.to_string()).unwrap_or_default(),
+            space.unwrap_or_default()
+        )
     }
 
     /// One without a symbol is bound by its ID, and so always stays.

@@ -26,6 +26,8 @@ pub(crate) struct Selection {
     pub causes: HashMap<Named, Cause>,
     /// The exports that were named outright, and not just by a glob.
     pub named: BTreeSet<ValueId>,
+    /// What is to be no root. It is still among the others until the subobjects have had their say.
+    pub excluded: BTreeSet<Named>,
     /// The names in each option, and which of them have matched.
     searches: Vec<(Sought, Patterns)>,
 }
@@ -34,6 +36,8 @@ pub(crate) struct Selection {
 pub(crate) struct Request {
     pub subobject: usize,
     pub reason: Reason,
+    /// Whether it was asked for by more than a glob among the exports.
+    pub is_named: bool,
 }
 
 impl Selection {
@@ -43,6 +47,12 @@ impl Selection {
         if !options.shaders_only {
             exports.extend(Root::all(interface.exports.iter().copied(), Reason::Export));
         }
+
+        let mut unwanted = Patterns::parse(&options.exclude)?;
+        let mut excluded = BTreeSet::from_iter(unwanted.find_named(interface.names(module)));
+        let all_offers =
+            interface.entries.iter().chain(&interface.exports).map(|&id| (Named::Global(id), module.name(id)));
+        excluded.extend(unwanted.find_globbed(all_offers.chain(interface.hit_group_names())));
 
         let offers = exports.iter().map(global_of).map(|id| (Named::Global(id), module.name(id)));
         let mut outright = wanted.find_named(offers.clone().chain(interface.subobject_names()));
@@ -59,15 +69,21 @@ impl Selection {
         exports.retain(|root| !has_match || picked.contains(&Named::Global(global_of(root))));
         exports.extend(Root::all(unoffered, Reason::Export));
         let kept = [keep.find(interface.names(module)), resources].concat();
+        let mut subobjects: Vec<Request> =
+            requests(&picked, Reason::Export).chain(requests(&kept, Reason::Kept)).collect();
+        let named_subobjects: HashSet<usize> =
+            outright.iter().chain(&kept).filter_map(|named| named.subobject()).collect();
+        subobjects.iter_mut().for_each(|request| request.is_named = named_subobjects.contains(&request.subobject));
         Ok(Self {
             is_narrowed: has_match || options.shaders_only,
             has_match,
             exports,
             kept: Root::all(kept.iter().filter_map(|&named| interface.global(named)), Reason::Kept),
-            subobjects: requests(&picked, Reason::Export).chain(requests(&kept, Reason::Kept)).collect(),
+            subobjects,
             causes: HashMap::default(),
             named: outright.into_iter().filter_map(|named| interface.global(named)).collect(),
-            searches: vec![(Sought::Export, wanted), (Sought::Symbol, keep)],
+            excluded,
+            searches: vec![(Sought::Export, wanted), (Sought::Symbol, keep), (Sought::Export, unwanted)],
         })
     }
 
@@ -101,5 +117,5 @@ fn global_of(root: &Root) -> ValueId {
 }
 
 fn requests<'n>(all: impl IntoIterator<Item = &'n Named>, reason: Reason) -> impl Iterator<Item = Request> {
-    all.into_iter().filter_map(move |named| Some(Request { subobject: named.subobject()?, reason }))
+    all.into_iter().filter_map(move |named| Some(Request { subobject: named.subobject()?, reason, is_named: false }))
 }

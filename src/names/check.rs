@@ -42,8 +42,11 @@ impl NameCheck {
 
     /// The check of an input that has no symbols.
     pub(crate) fn without_symbols(options: &Options) -> Result<Self> {
-        let (exports, keep) = (Patterns::parse(&options.exports)?, Patterns::parse(&options.keep)?);
-        Ok(Self::new(vec![(Sought::Export, exports), (Sought::Symbol, keep)], std::iter::empty()))
+        let lists =
+            [(Sought::Export, &options.exports), (Sought::Symbol, &options.keep), (Sought::Export, &options.exclude)];
+        let searches: Result<_> =
+            lists.into_iter().map(|(sought, list)| Ok((sought, Patterns::parse(list)?))).collect();
+        Ok(Self::new(searches?, std::iter::empty()))
     }
 
     /// Combines the checks of two inputs under the same options: a name has to match in only one of them.

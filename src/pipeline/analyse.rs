@@ -1,13 +1,13 @@
 //! The second phase: finds what is live under the options, and what follows from that.
 
 use super::open::Input;
-use super::roots;
+use super::{exclude, roots};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::options::Options;
 use crate::base::warning::WarningKind;
 use crate::container::Tag;
 use crate::dxil::{Fallout, subobjects};
-use crate::live::{Fate, Selection};
+use crate::live::{Fate, Reason, Selection};
 use crate::names::NameCheck;
 
 pub(crate) struct Analysis<'i> {
@@ -25,7 +25,8 @@ pub(crate) struct Marking<'i> {
 }
 
 pub(crate) fn analyse<'i>(input: &'i Input, options: &Options) -> Result<Analysis<'i>> {
-    let Marking { selection, fate, warnings } = mark(input, options)?;
+    let Marking { selection, fate, mut warnings } = mark(input, options)?;
+    warnings.extend(exclude::warnings(input, &selection, &fate));
     let program = &input.program;
     let pipeline_state = input.part(Tag::PIPELINE_STATE).zip(program.header.map(|header| header.kind()));
     let fallout = match program.dxil() {
@@ -46,23 +47,29 @@ pub(crate) fn mark<'i>(input: &'i Input, options: &Options) -> Result<Marking<'i
     })
 }
 
+impl Analysis<'_> {
+    /// Whether this has both shaders and other exports, and nobody has said which of them are wanted.
+    pub fn may_want_shaders_only(&self, input: &Input, options: &Options) -> bool {
+        let has_root = |reason: Reason| self.fate.liveness.roots.iter().any(|root| root.reason == reason);
+        options.exports.is_empty()
+            && !input.interface.exports.is_empty()
+            && has_root(Reason::Entry)
+            && has_root(Reason::Export)
+    }
+}
+
 impl Input<'_> {
     /// Which of the names in `options` match something here.
     pub fn check_names(&self, options: &Options) -> Result<NameCheck> {
         let (module, interface) = (&self.program.module, &self.interface);
         Ok(Selection::new(module, interface, options)?.name_check(module, interface))
     }
-
-    /// Fails if a name has matched nothing, but may be that of a subobject that cannot be read.
-    pub fn check_all_names_are_known(&self, names: &NameCheck) -> Result<()> {
-        if names.is_satisfied() { Ok(()) } else { self.runtime_data.required().map(drop) }
-    }
 }
 
 /// What the options select, with all that the subobjects among it cannot stay without.
 fn select(input: &Input, options: &Options) -> Result<(Selection, Vec<WarningKind>)> {
     let (module, interface) = (&input.program.module, &input.interface);
-    let selection = Selection::new(module, interface, options)?;
+    let mut selection = Selection::new(module, interface, options)?;
     if !options.allow_unmatched_names {
         let names = selection.name_check(module, interface);
         input.check_all_names_are_known(&names).and_then(|()| names.finish())?;
@@ -71,9 +78,19 @@ fn select(input: &Input, options: &Options) -> Result<(Selection, Vec<WarningKin
         }
     }
     selection.check_ambiguity(interface)?;
-    let directory = if selection.subobjects.is_empty() { None } else { input.directory() };
-    Ok(match directory {
-        Some(directory) => subobjects::with_requested(&directory, selection),
+    let names_subobjects =
+        !selection.subobjects.is_empty() || selection.excluded.iter().any(|named| named.subobject().is_some());
+    let directory = if names_subobjects { input.directory() } else { None };
+    let with_requested = |selection: Selection| match &directory {
+        Some(directory) => subobjects::with_requested(directory, selection),
         None => (selection, Vec::new()),
-    })
+    };
+    if !selection.excluded.is_empty() {
+        if let Some(directory) = &directory {
+            exclude::add_shaders_of_groups(directory, interface.subobjects.len(), &mut selection.excluded);
+        }
+        (selection, _) = with_requested(selection);
+        exclude::remove_roots(input, &mut selection);
+    }
+    Ok(with_requested(selection))
 }

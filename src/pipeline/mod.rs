@@ -3,6 +3,7 @@
 mod analyse;
 mod assemble;
 mod edit;
+mod exclude;
 mod follow;
 mod measure;
 mod open;
@@ -11,12 +12,13 @@ mod recipe;
 mod report;
 mod rewrite;
 mod roots;
+pub(crate) mod trace;
 mod write;
 
-pub(crate) use self::analyse::{Analysis, Marking, analyse, mark};
+pub(crate) use self::analyse::{Analysis, analyse, mark};
 pub(crate) use self::assemble::Output;
 pub(crate) use self::measure::Meter;
-pub(crate) use self::open::{Input, Kind, Opened, open};
+pub(crate) use self::open::{Input, Kind, Opened, Program, open};
 pub(crate) use self::pdb::hash_in_pdb;
 pub(crate) use self::recipe::{Encoding, Recipe};
 use crate::base::error::Result;

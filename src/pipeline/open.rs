@@ -10,6 +10,7 @@ use crate::dxil::subobjects::Directory;
 use crate::dxil::{self, Dxil, RuntimeData};
 use crate::live::{self, Interface};
 use crate::module::Module;
+use crate::names::NameCheck;
 use crate::schema::ValueId;
 
 pub(crate) enum Opened<'a> {
@@ -96,6 +97,11 @@ impl<'a> Input<'a> {
     pub fn directory(&self) -> Option<Directory<'_>> {
         let rdat = self.runtime_data.readable().filter(|_| self.program.dxil().is_some())?;
         Some(Directory::new(&self.program.module, rdat))
+    }
+
+    /// Fails if a name has matched nothing, but may be that of a subobject that cannot be read.
+    pub fn check_all_names_are_known(&self, names: &NameCheck) -> Result<()> {
+        if names.is_satisfied() { Ok(()) } else { self.runtime_data.required().map(drop) }
     }
 
     /// The class of a container's digest. A wrong digest is an error: the container was damaged after it was signed.

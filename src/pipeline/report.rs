@@ -15,6 +15,7 @@ use crate::base::report::{Report, Savings};
 use crate::base::symbol::Symbol;
 use crate::base::warning::{Note, Warning, WarningKind};
 use crate::container::{Container, Part, Tag};
+use crate::live::{Liveness, Reason};
 use crate::module::Summary;
 use crate::passes::debug_info;
 use crate::schema::ValueId;
@@ -37,6 +38,7 @@ pub(super) fn report(
         savings: savings(input, recipe, output, meter)?,
         warnings: warnings(input, analysis, recipe, output).into_iter().map(Warning::from).collect(),
         notes: notes(input, analysis, recipe, output, options),
+        helper_export_size: helper_export_size(input, analysis, options)?,
         ..Report::default()
     };
     if let Some(old) = &input.container {
@@ -55,6 +57,17 @@ fn removed(input: &Input, analysis: &Analysis) -> Vec<Symbol> {
     removed.extend_from_slice(&analysis.fallout.removed);
     removed.sort_by_key(|symbol| symbol.kind);
     removed
+}
+
+/// Marks again, but decodes nothing again.
+fn helper_export_size(input: &Input, analysis: &Analysis, options: &Options) -> Result<usize> {
+    if !analysis.may_want_shaders_only(input, options) {
+        return Ok(0);
+    }
+    let (fate, module) = (&analysis.fate, analysis.fate.module());
+    let others = fate.liveness.roots.iter().filter(|root| root.reason != Reason::Export).copied().collect();
+    let without = input.program.work(|| Liveness::find(&fate.graph, others))?;
+    Ok(module.select(|id, _| fate.keeps(id) && !without.reaches(id)).into_iter().map(|id| module.body_size(id)).sum())
 }
 
 /// In the order trim, strip, encode: each is what its step adds to those before it.
@@ -81,6 +94,11 @@ fn savings(input: &Input, recipe: &Recipe, output: &Output, meter: &Meter) -> Re
 
 fn warnings(input: &Input, analysis: &Analysis, recipe: &Recipe, output: &Output) -> Vec<WarningKind> {
     let mut warnings = [analysis.warnings.as_slice(), &analysis.fallout.warnings].concat();
+    let excluded = analysis.selection.excluded.iter().filter_map(|named| named.subobject());
+    let excluded: HashSet<&[u8]> = excluded.map(|index| input.interface.subobjects[index].name.as_slice()).collect();
+    warnings.retain(
+        |warning| !matches!(warning, WarningKind::HitGroupRemoved { group, .. } if excluded.contains(group.raw_name())),
+    );
     for holder in [Strip::Reflection, Strip::Debug] {
         let is_left = |part: &Part| part.goes_with(holder) && recipe.strips(part).is_none();
         let is_in_program = || holder == Strip::Debug && debug_info::is_present(&analysis.fate);

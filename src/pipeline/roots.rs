@@ -64,7 +64,7 @@ fn of_dxil(dxil: &Dxil, graph: &Graph, selection: &Selection) -> Result<Policy> 
 
     if !dxil.is_library {
         // Nothing can link to a finished shader, so an export is a root only on request.
-        selected.retain(|root| root.reason != Reason::Export || selection.is_narrowed);
+        selected.retain(|root| root.reason != Reason::Export || selection.has_match);
         let roots = [Root::all(dxil.entry_functions(), Reason::Entry), given, selected].concat();
         return Ok(Policy { roots, hiding: Hiding::default() });
     }

@@ -99,3 +99,13 @@ fn a_dangling_link_is_a_stub() {
     sandbox.put("in/z.bin", &input(RT));
     assert_eq!(sandbox.run("in --in-place --json", 2).json()["total"]["failed"], 6);
 }
+
+#[test]
+fn an_excluded_name_must_match_except_for_check() {
+    let sandbox = Sandbox::new();
+    sandbox.refuses("in --out-dir ship --exclude wod", "did you mean 'wood'");
+    sandbox.run("in --out-dir ship --exclude wood", 0);
+    sandbox.run("ship --check --exclude wood", 0);
+    sandbox.run("in/rt.dxil --check --exclude wood", 1);
+    sandbox.run("ship --check --exclude wood --keep nothing", 2);
+}

@@ -5,6 +5,7 @@ mod support;
 
 mod arguments;
 mod destinations;
+mod diffs;
 mod gates;
 mod manual;
 mod packs;

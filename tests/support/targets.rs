@@ -76,7 +76,7 @@ pub const TARGETS: [Target; 10] = [
 
 /// Whatever is put in a file is found there again, and a pack gives the file back.
 fn rewrap(choice: u8, file: &[u8]) {
-    if choice >> 5 == 7 {
+    if choice >= 250 {
         return round_trip(file);
     }
     let Ok(bundle) = Bundle::open(file) else { return };

@@ -14,10 +14,15 @@ pub struct Sizes {
     pub parts: Vec<PartSize>,
     /// The bodies of the program's functions. They add up to its block called "function bodies".
     pub functions: Vec<Share>,
+    /// The resources that DXIL declares, in its own order.
+    pub resources: Vec<Resource>,
     /// The entries and exports of a shader library.
     pub exports: Vec<ExportSize>,
     /// What a trim saves.
     pub trim_saves: i64,
+    /// What [`Options::shaders_only`](crate::Options::shaders_only) saves besides, in a library that has shaders and
+    /// is not narrowed by a list of exports.
+    pub shaders_only_saves: i64,
     /// What stripping each thing saves besides, on its own. Those that save nothing are left out.
     pub strip_saves: Vec<(Strip, i64)>,
     /// What compacting saves besides, on its own.
@@ -29,10 +34,12 @@ pub struct Sizes {
 /// A part of a container, with its entry in the part table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 pub struct PartSize {
     /// Its FourCC, or "header", or "bitcode" outside a container.
     pub name: String,
     /// Its size.
+    #[cfg_attr(feature = "serde", serde(rename = "size"))]
     pub bytes: usize,
     /// The blocks of the module in it, if there is one. They add up to `bytes`.
     pub blocks: Vec<Share>,
@@ -41,11 +48,24 @@ pub struct PartSize {
 /// Something, and the bytes that it takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 pub struct Share {
     /// What it is. A symbol's name is still mangled, and made [`printable`](crate::printable).
     pub name: String,
     /// Its size.
+    #[cfg_attr(feature = "serde", serde(rename = "size"))]
     pub bytes: usize,
+}
+
+/// A texture, buffer or sampler.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
+pub struct Resource {
+    /// As in a [`Share`]. Empty in a finished shader without reflection.
+    pub name: String,
+    /// Such as `t0` or `u2, space1`, or just the letter if it has no register yet.
+    pub binding: String,
 }
 
 /// What one entry or export of a library costs.
@@ -62,7 +82,7 @@ pub struct ExportSize {
 }
 
 impl Sizes {
-    /// The sums over two inputs. Functions and exports belong to one input, so the result has none.
+    /// The sums over two inputs. Functions, resources and exports belong to one input, so the result has none.
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
         for part in other.parts {
@@ -86,7 +106,9 @@ impl Sizes {
         Self {
             total: self.total + other.total,
             functions: Vec::new(),
+            resources: Vec::new(),
             exports: Vec::new(),
+            shaders_only_saves: self.shaders_only_saves + other.shaders_only_saves,
             trim_saves: self.trim_saves + other.trim_saves,
             compact_saves: self.compact_saves + other.compact_saves,
             together_save: self.together_save + other.together_save,

@@ -7,11 +7,12 @@ mod storage;
 
 use std::cmp::Reverse;
 
-pub use self::figures::{ExportSize, PartSize, Share, Sizes};
+pub use self::figures::{ExportSize, PartSize, Resource, Share, Sizes};
 pub use self::storage::{Storage, StorageMeter, Stored};
 use super::{Bundle, Shader};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::options::{Options, Strip};
+use crate::base::threads::Threads;
 use crate::pipeline::{self, Analysis, Encoding, Input, Meter, Recipe};
 
 /// Measures an input, with the roots that `options` select. Its `strip` and its encoding play no part.
@@ -41,20 +42,43 @@ pub fn size(input: &[u8], options: &Options) -> Result<Sizes, Error> {
     Ok(sizes.into_iter().reduce(Sizes::merge).unwrap_or_default())
 }
 
+/// Only where the bytes are: the total, the parts, the functions and the resources. This decodes no function, and checks no digest.
+///
+/// # Errors
+///
+/// If the input is not bitcode, is damaged, or is past a limit.
+pub fn breakdown(input: &[u8]) -> Result<Sizes, Error> {
+    let bundle = Bundle::open(input)?;
+    let each =
+        bundle.members().into_iter().map(|member| member.with_shader(Threads::NONE, |shader| Ok(shader.breakdown())));
+    Ok(each.collect::<Result<Vec<_>>>()?.into_iter().reduce(Sizes::merge).unwrap_or_default())
+}
+
 impl Shader<'_> {
-    /// See [`size`](crate::size).
-    pub fn size(&self, options: &Options) -> Result<Sizes, Error> {
+    /// See [`breakdown`](crate::breakdown).
+    pub fn breakdown(&self) -> Sizes {
         let total = self.bytes().len();
         let parts = match (self.container(), self.input()) {
             (Some(container), input) => parts::of_container(&container.parts, total, input),
             (None, Some(input)) => vec![parts::measure("bitcode", total, Some(&input.program.module))],
             (None, None) => vec![parts::measure("other back ends", total, None)],
         };
-        let mut sizes = Sizes { total, parts, ..Sizes::default() };
+        let functions = self.input().map(|input| parts::functions(&input.program.module)).unwrap_or_default();
+        Sizes {
+            total,
+            parts,
+            functions,
+            resources: self.input().map(parts::resources).unwrap_or_default(),
+            ..Sizes::default()
+        }
+    }
+
+    /// See [`size`](crate::size).
+    pub fn size(&self, options: &Options) -> Result<Sizes, Error> {
+        let mut sizes = self.breakdown();
         let Some(input) = self.input() else { return self.require_no_names(options).map(|()| sizes) };
         self.checking_digest(options, || {
             let analysis = pipeline::analyse(input, options)?;
-            sizes.functions = parts::functions(&input.program.module);
             sizes.exports = exports::measure(input, &analysis.fate)?;
             predict(input, &analysis, options, &mut sizes)
         })?;
@@ -75,6 +99,14 @@ fn predict(input: &Input, analysis: &Analysis, options: &Options, sizes: &mut Si
     };
 
     sizes.trim_saves = sizes.total as i64 - trimmed;
+    if analysis.may_want_shaders_only(input, options) {
+        let narrowed = Options { shaders_only: true, ..options.clone() };
+        let size = pipeline::analyse(input, &narrowed).and_then(|analysis| {
+            Meter::new(input, &analysis, false).size_under(&asked.with(input, &analysis, &[], Encoding::Original)?)
+        });
+        // A library that cannot be narrowed can still be measured.
+        sizes.shaders_only_saves = size.map_or(0, |size| trimmed - size as i64);
+    }
     for &strip in Strip::ALL {
         let saved = saves_besides(&[strip], Encoding::Original)?;
         sizes.strip_saves.extend((saved > 0).then_some((strip, saved)));

@@ -2,12 +2,15 @@
 
 use std::cmp::Reverse;
 
-use super::{PartSize, Share};
+use foldhash::HashMap;
+
+use super::{PartSize, Resource, Share};
 use crate::base::text;
 use crate::bitstream::BLOCKINFO;
-use crate::container::{Part, Tag};
+use crate::container::{Part, ResourceId, Tag};
+use crate::dxil;
 use crate::module::Module;
-use crate::pipeline::Input;
+use crate::pipeline::{Input, Program};
 use crate::schema::codes::block;
 
 /// `parts` are those of a container of `total` bytes, which is `input` unless it has no program.
@@ -46,6 +49,22 @@ pub(super) fn functions(module: &Module) -> Vec<Share> {
     let mut functions: Vec<Share> = module.definitions().into_iter().map(share).collect();
     functions.sort_by_key(|function| Reverse(function.bytes));
     functions
+}
+
+/// dxc leaves the names of a finished shader's resources only in its reflection.
+pub(super) fn resources(input: &Input) -> Vec<Resource> {
+    let reflection =
+        input.container.as_ref().and_then(|container| input.copy_in(container.find(Tag::REFLECTION)?).ok()?);
+    let copies = reflection.and_then(Program::dxil).map_or(&[][..], |dxil| &dxil.resources);
+    let names: HashMap<ResourceId, &[u8]> = copies.iter().map(|copy| (copy.id, copy.name.as_slice())).collect();
+
+    let module = &input.program.module;
+    let describe = |resource: &dxil::Resource| {
+        let name =
+            Some(resource.label(module)).filter(|label| !label.is_empty()).or_else(|| names.get(&resource.id).copied());
+        Resource { name: text::printable(name.unwrap_or_default()), binding: resource.binding(module) }
+    };
+    input.program.dxil().iter().flat_map(|dxil| &dxil.resources).map(describe).collect()
 }
 
 fn block_label(id: u32) -> &'static str {
