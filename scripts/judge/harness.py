@@ -2,6 +2,8 @@
 
 import os
 import pickle
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -63,6 +65,19 @@ def run(command: Sequence[object], data: bytes = b"", directx: bool = False) -> 
 
 def generate(script: str, *args: object) -> bytes:
     return run([sys.executable, ROOT / "scripts" / script, *args])
+
+
+def wheel() -> Path:
+    """Builds the wheel, and returns a folder that has only that."""
+    folder = ROOT / "target/wheel"
+    shutil.rmtree(folder, ignore_errors=True)
+    run([sys.executable, "-m", "pip", "wheel", "-q", ROOT, "-w", folder])
+    return folder
+
+
+def blocks(page: str, language: str) -> list[str]:
+    """The code blocks of a page of the manual."""
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
 def try_trim(data: bytes, args: Sequence[str]) -> tuple[bytes | None, str]:
