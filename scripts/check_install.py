@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Install dxtrim as a user would, from a Git repository of this folder, and run the README's first example with it.
+"""Install dxtrim from a Git repository, the packaged crate and the wheel, and run the README's first example.
 
 usage: check_install.py [OPTIONS OF cargo install...]
 """
@@ -37,13 +37,21 @@ def check_first_example(programs: Path, clone: Path) -> None:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        repository, root = Path(folder, "dxtrim"), Path(folder, "installed")
+        repository = Path(folder, "dxtrim")
         publish(repository)
         os.chdir(folder)
-        install = ["cargo", "install", "-q", "--locked", "--git", repository.as_uri(), "--root", root]
-        run([*install, *sys.argv[1:]])
-        check_first_example(root / "bin", repository)
-    harness.conclude(Counter(passed=1))
+        install = ["cargo", "install", "-q", "--locked", *sys.argv[1:]]
+        run([*install, "--git", repository.as_uri(), "--root", "from git"])
+
+        run(["cargo", "package", "-q", "--locked", "--no-verify", "--manifest-path", repository / "Cargo.toml"])
+        run(["tar", "xf", *repository.glob("target/package/*.crate")])
+        run([*install, "--path", *Path().glob("dxtrim-*"), "--root", "from crate"])
+
+        run([sys.executable, "-m", "venv", "from wheel"])
+        run(["from wheel/bin/python", "-m", "pip", "install", "--no-index", "--find-links", harness.wheel(), "dxtrim"])
+        for root in ("from git", "from crate", "from wheel"):
+            check_first_example(Path(folder, root, "bin"), repository)
+    harness.conclude(Counter(passed=3))
 
 
 if __name__ == "__main__":

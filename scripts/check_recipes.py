@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run the CMake and shell recipes of docs/recipes.md as they are written, and judge what they build.
+"""Run the recipes of docs/recipes.md as they are written, and judge what they build.
 
 usage: check_recipes.py
 
@@ -26,9 +26,28 @@ export double unused(double x) { return x * x; }
 [numthreads(8, 1, 1)] void main(uint id : SV_GroupIndex) { Out[id] = id; }
 """
 
+#: What a Visual C++ project does with its shaders, as far as the recipe can tell.
+FX_COMPILE = """<Project>
+  <PropertyGroup><IntDir>$(Configuration)/</IntDir></PropertyGroup>
+  <ItemDefinitionGroup>
+    <FxCompile><ObjectFileOutput>$(IntDir)%(Filename).cso</ObjectFileOutput></FxCompile>
+  </ItemDefinitionGroup>
+  <ItemGroup>
+    <FxCompile Include="rt 1.hlsl" HeaderFileOutput="$(IntDir)%(Filename).h" />
+    <FxCompile Include="common.hlsli" ExcludedFromBuild="true" />
+  </ItemGroup>
+  <Target Name="FxCompile">
+    <MakeDir Directories="$(IntDir)" />
+    <Exec Command="dxc -T lib_6_6 'rt 1.hlsl' -Fo '$(IntDir)rt 1.cso'" />
+    <Exec Command="dxc -T lib_6_6 'rt 1.hlsl' -Fh '$(IntDir)rt 1.h' -Vn g" />
+  </Target>
+  <Import Project="Directory.Build.targets" />
+</Project>
+"""
+
 
 def blocks(language: str) -> list[str]:
-    return re.findall(f"```{language}\n(.*?)```", (harness.ROOT / "docs/recipes.md").read_text(), re.DOTALL)
+    return harness.blocks("docs/recipes.md", language)
 
 
 def install_tools(folder: Path) -> None:
@@ -141,6 +160,56 @@ def check_gate(script: str, built: Path) -> None:
     each_command_fails()
 
 
+def check_msbuild(project: Path) -> None:
+    project.mkdir()
+    (project / "Directory.Build.targets").write_text(blocks("xml")[0])
+    (project / "game.proj").write_text(FX_COMPILE)
+    shutil.copy(CASES / "rt-narrow-6-6/input.hlsl", project / "rt 1.hlsl")
+    for configuration, is_trimmed in (("Debug", False), ("Release", True)):
+        run(["dotnet", "msbuild", "-nodeReuse:false", project / "game.proj", f"-p:Configuration={configuration}"])
+        built = project / configuration
+        for data in ((built / "rt 1.cso").read_bytes(), check_wrappers.variables((built / "rt 1.h").read_text())["g"]):
+            require(not dxc.complaint(data), "MSBuild has left an invalid shader")
+            require(("STAT" in container.parts(data)) != is_trimmed, f"MSBuild is wrong about {configuration}")
+
+
+def check_cargo(project: Path) -> None:
+    for folder in ("src", "shaders", "third_party"):
+        (project / folder).mkdir(parents=True)
+    (project / "third_party/dxtrim").symlink_to(harness.ROOT)
+    (project / "Cargo.toml").write_text(f'[package]\nname = "game"\nedition = "2024"\n{blocks("toml")[0]}')
+    (project / "build.rs").write_text(blocks("rust,no_run")[0])
+    shader = 'include_bytes!(concat!(env!("OUT_DIR"), "/rt.dxil"))'
+    (project / "src/main.rs").write_text(
+        f"fn main() {{ std::io::Write::write_all(&mut std::io::stdout(), {shader}).unwrap() }}"
+    )
+    source = Path(shutil.copy(CASES / "rt-narrow-6-6/input.dxil", project / "shaders/rt.dxil"))
+    data = run(
+        ["cargo", "run", "-q", "--manifest-path", project / "Cargo.toml", "--target-dir", harness.ROOT / "target"]
+    )
+    require(
+        data == harness.trim(source.read_bytes(), ["--exports", "camera,sky,glass,marble", "--strip", "reflection"]),
+        "other bytes",
+    )
+
+
+def check_actions(project: Path) -> None:
+    """`project` is that of the CMake recipe."""
+    os.chdir(project)
+    workflow = blocks("yaml")[0]
+    run(["actionlint", "-"], workflow.encode())
+    shutil.copytree(harness.wheel(), "tools")
+    run([sys.executable, "-m", "venv", "python"])
+    steps = ". python/bin/activate; GITHUB_STEP_SUMMARY=summary.md\n" + "\n".join(re.findall("- run: (.*)", workflow))
+
+    run([harness.DXTRIM, "build/shaders/ship", "--out-dir", "ship", "--exclude", "sky"])
+    Path("shader-sizes.json").write_bytes(run([harness.DXTRIM, "size", "ship", "--json"]))
+    fails(steps, "over the limit of 2%")
+    require("function `sky`" in Path("summary.md").read_text(), "the summary does not name what was added")
+    Path("shader-sizes.json").write_bytes(run([harness.DXTRIM, "size", "shaders.dxpack", "--json"]))
+    run(["bash", "-ec", steps])
+
+
 def main() -> None:
     match sys.argv[1:]:
         case ["dxc", "-T", profile, source, "-Fo", target, "-MF", listing]:
@@ -163,7 +232,10 @@ def main() -> None:
                 check_clang(clang)
                 check_header(header)
                 check_gate(gate, built)
-            harness.conclude(Counter(passed=5))
+                check_msbuild(Path(folder, "with MSBuild"))
+                check_cargo(Path(folder, "game"))
+                check_actions(Path(folder, "with ninja"))
+            harness.conclude(Counter(passed=8))
         case unknown:
             sys.exit(f"cannot stand in for: {shlex.join(unknown)}")
 

@@ -21,8 +21,8 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup update stable
       - run: cargo fmt --check
-      - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: cargo test --locked
+      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
+      - run: cargo test --locked --workspace
 
   release:
     if: github.event_name == 'release'
@@ -40,7 +40,12 @@ jobs:
       - uses: actions/checkout@v5
       - run: rustup update stable
       - run: cargo build --release --locked --target ${{ matrix.target }}
-      - name: Attach the binary
+      - run: cmake -B target/cmake
+      - run: cmake --build target/cmake --config Release
+      - run: cmake --install target/cmake --config Release --prefix dxtrim-c
+      - uses: PyO3/maturin-action@v1
+        with: { target: "${{ matrix.target }}", manylinux: auto, args: --release --out dist --target-dir target/wheel }
+      - name: Attach the command, the C library and the wheel
         shell: bash
         env:
           GH_TOKEN: ${{ github.token }}
@@ -49,4 +54,5 @@ jobs:
           SUFFIX: ${{ matrix.suffix }}
         run: |
           cp "target/$TARGET/release/dxtrim$SUFFIX" "dxtrim-$TARGET$SUFFIX"
-          gh release upload "$TAG" "dxtrim-$TARGET$SUFFIX"
+          cmake -E tar cf "dxtrim-c-$TARGET.zip" --format=zip dxtrim-c
+          gh release upload "$TAG" "dxtrim-$TARGET$SUFFIX" "dxtrim-c-$TARGET.zip" dist/*.whl
