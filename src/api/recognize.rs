@@ -69,14 +69,14 @@ fn language(start: &[u8]) -> Option<&'static str> {
         &[";", "Input", "signature"],
     ];
     const HLSL: [&[&str]; 3] = [&[":", "register", "("], &["[", "numthreads", "("], &["[", "shader", "("]];
-    let text = encoding_rs::UTF_8.decode(start).0;
+    let text = encoding_rs::UTF_8.decode(start).0 + "\n;";
     let tokens: Vec<Token> = Tokens::new(text.as_bytes()).filter(Token::is_code).collect();
     let has = |clue: &&[&str]| {
         tokens.windows(clue.len()).any(|run| run.iter().zip(*clue).all(|(token, text)| token.is(text)))
     };
-    let has_semantic = tokens
-        .array_windows()
-        .any(|[before, colon, name]| !before.is(":") && colon.is(":") && name.text.starts_with(b"SV_"));
+    let has_semantic = tokens.array_windows().any(|[before, colon, name, after]| {
+        !before.is(":") && colon.is(":") && name.text.starts_with(b"SV_") && !after.is("(")
+    });
     if LLVM.iter().any(has) {
         return Some("it looks like LLVM text (.ll); assemble it first");
     }

@@ -18,7 +18,8 @@ const NEWEST_VERSION: usize = 11;
 fn stage(start: &[u8]) -> Option<&'static str> {
     let (letters, stage) = LETTERS.into_iter().zip(STAGES).find(|(letters, _)| start.starts_with(letters))?;
     // Text can start with those letters and a line end too, but has no zero where the count of uniforms has.
-    let is_binary = *start.get(letters.len())? < b' ' && start.get(..16).is_none_or(|header| header.contains(&0));
+    let version = *start.get(letters.len())?;
+    let is_binary = version < b' ' && (!b"\t\n\r".contains(&version) || start.iter().take(16).any(|&byte| byte == 0));
     is_binary.then_some(stage)
 }
 

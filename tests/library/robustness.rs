@@ -66,7 +66,9 @@ fn every_truncation_is_refused() {
 #[test]
 fn files_of_other_kinds_are_named() {
     let utf16: Vec<u8> = "\u{feff}float4 main() : SV_Target".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let files: [(&[u8], &str); 13] = [
+    let files: [(&[u8], &str); 15] = [
+        (b"switch (k) { case 1: SV_Frame(); }", "it is text"),
+        (b"VSH\nabc", "it is text"),
         (b"", "empty"),
         (b"// Sky\r\nfloat4 main() : SV_Target { return 1; }", "HLSL"),
         (&utf16, "HLSL"),

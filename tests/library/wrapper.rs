@@ -122,6 +122,10 @@ fn what_describes_the_old_bytes_goes_and_other_comments_stay() {
     };
     assert!(shrunk(two(LISTING, &old)) == two("", &clean).as_bytes());
 
+    let hash = wrappers::xxd("hash", &[9; 32]);
+    let around = |listing: &str, bytes: &[u8]| [listing, listing, &hash, &wrappers::dxc("a", bytes), listing].concat();
+    assert!(shrunk(around(LISTING, &old)) == around("", &clean).as_bytes());
+
     let source = "// Blur, $ bytes.\n#if 0\nfloat4 main() : SV_Target { return '; }\n#endif\nchar a[] = { // keep\n#if 0\nx\n#endif\n@ /* end */ }; // size: $\n";
     assert!(shrunk(filled(source, &old)) == filled(source, &clean).as_bytes());
 
@@ -155,6 +159,9 @@ fn every_stated_length_follows() {
         "char a[] = {@}, b[] = {@}; int a_len = $; int b_len = $;",
         "[[maybe_unused]] const char a[$] __attribute__((aligned(4))) = {@};",
         "std::array<char, $> a = {@};",
+        "auto a = std::array<char, $>{{@}}; auto b = std::to_array<char>({@}); size_t b_sizeInBytes = $; // $ bytes",
+        "char a[] = {@, 0x00}; int a_len = $;",
+        "// (c) 2284, on 2284-01-01\nchar a[] = {@};",
         "void f() { static const BYTE code[] = {@}; g(code, sizeof(code), \"@\"); }",
     ];
     let (old, new) = (input(BLUR), shrunk(input(BLUR)));
@@ -176,6 +183,10 @@ fn a_length_that_cannot_follow_is_refused() {
         "char a[] = {@}; int a_len = 1$;",
         "char a[] = {@}; int a_len = OTHER;",
         "char a[] = {@}; extern const int a_size;",
+        "char a[] = {@}; int words = %;",
+        "char a[] = {@, 0}; int used = $;",
+        "#define A_LEN $\n#if A_LEN != $\n#error\n#endif\nchar a[] = {@};",
+        "const int a_len = $; char a[] = {@}; char other[a_len] = {7, @};",
         "char a[4 * %] = {@};",
         "char a[1$] = {@};",
         "char a[ELSEWHERE] = {@};",
@@ -217,6 +228,10 @@ fn hand_written_source_is_no_generated_header() {
         "typedef int A;",
         "auto f = [] { g(); };",
         "TEST(a, b) { }",
+        "CHECK(a[0]);",
+        "return a;",
+        "var b = []byte{1, 2};",
+        "Here is the shader that we talked about at lunch on that day",
     ] {
         let array = wrappers::xxd("a", &input(BLUR));
         for file in [format!("{code}\n{array}"), format!("{array}{code}")] {
@@ -249,6 +264,7 @@ fn damage_is_an_error_that_says_where() {
         (header.replacen("0x00,", "0x00", 1), "a: line 2 has"),
         (header.replacen(",\n", ",\n#if A\n", 1), "a: line 3 has"),
         (wrappers::xxd("a", &bare[..100]), "a: damaged container"),
+        (wrappers::xxd("a", &bare.repeat(2)), "a: more follows the container"),
         (LISTING[..30].to_owned(), "cut short, in the listing"),
     ];
     for (file, why) in damaged {

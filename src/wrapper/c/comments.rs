@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use memchr::memmem;
-
 use super::edit::Edits;
 use super::layout::{self, Layout};
-use super::lengths::Resize;
+use super::resize::Resize;
 use super::sample::is_line_end;
 use super::scan::Array;
 use super::tokens::{Kind, Token, Tokens};
@@ -45,22 +43,35 @@ pub(super) fn renew_last_caption(text: &[u8], array: &Array, layout: &Layout, by
     }
 }
 
-/// Updates the size in such as `// 4208 bytes`, before the array or on its last line.
-pub(super) fn update_size(text: &[u8], array: &Array, Resize { old, new }: Resize, edits: &mut Edits) {
-    let is_on_line_of =
-        |position: usize, comment: &Token| position > 0 && !text[position..comment.start].iter().any(is_line_end);
-    let before = comments(text, array.start..array.inside.start).skip_while(|first| is_on_line_of(array.start, first));
-    let after = Tokens::within(text, array.inside.end..text.len()).take(4).find(|token| !token.is_any(&["}", ";"]));
-    let after = after.filter(|token| token.kind == Kind::Comment && is_on_line_of(array.inside.end, token));
+/// Updates the size in such as `// 4208 bytes` or `// size: 4208`, if it is that of the array before or after.
+pub(super) fn update_size(
+    text: &[u8],
+    comment: Token,
+    arrays: &[Array],
+    resizes: &[Option<Resize>],
+    edits: &mut Edits,
+) {
+    let next = arrays.partition_point(|array| array.inside.start < comment.start);
+    let starts_line = text[..comment.start].iter().rfind(|byte| !b" \t".contains(byte)).is_none_or(is_line_end);
+    let neighbours = if starts_line { [next, next.wrapping_sub(1)] } else { [next.wrapping_sub(1), next] };
 
-    let old = old.to_string();
-    for comment in before.chain(after) {
-        for start in memmem::find_iter(comment.text, &old).map(|offset| comment.start + offset) {
-            let is_whole = |neighbour: usize| {
-                !text.get(neighbour).is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    let (mut words, mut start) = (Vec::new(), comment.start);
+    for word in comment.text.split(|byte| !byte.is_ascii_alphanumeric()) {
+        words.extend((!word.is_empty()).then_some((start, word)));
+        start += word.len() + 1;
+    }
+    let is_any = |place: usize, all: &[&str]| {
+        words.get(place).is_some_and(|(_, word)| all.iter().any(|one| word.eq_ignore_ascii_case(one.as_bytes())))
+    };
+    for (place, &(start, word)) in words.iter().enumerate() {
+        if is_any(place + 1, &["bytes"]) || is_any(place.wrapping_sub(1), &["size", "length", "len"]) {
+            let has_that_size = |&&index: &&usize| {
+                let size =
+                    |array: &Array| resizes[index].map_or(array.list.count * array.list.width, |resize| resize.old);
+                arrays.get(index).is_some_and(|array| size(array).to_string().as_bytes() == word)
             };
-            if is_whole(start - 1) && is_whole(start + old.len()) {
-                edits.replace(start..start + old.len(), new.to_string().into_bytes());
+            if let Some(resize) = neighbours.iter().find(has_that_size).and_then(|&index| resizes[index]) {
+                edits.replace(start..start + word.len(), resize.new.to_string().into_bytes());
             }
         }
     }

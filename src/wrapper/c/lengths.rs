@@ -5,33 +5,20 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use super::comments;
 use super::edit::Edits;
 use super::literal::{self, Literal};
+use super::resize::Resize;
 use super::scan::Array;
 use super::statement::Dimension;
 use super::tokens::{Kind, Token, Tokens, line_of};
 use crate::base::error::{Error, Result};
 
 /// `NAME_len` and its like are the length of `NAME`, and also that of `NAME_data` and its like.
-const LENGTH_ENDINGS: [&str; 4] = ["len", "length", "size", "count"];
+const LENGTH_ENDINGS: [&str; 5] = ["len", "length", "size", "sizeinbytes", "count"];
 const ARRAY_ENDINGS: [&str; 6] = ["data", "bytes", "bytecode", "code", "blob", "bin"];
 /// How many tokens of a constant's value are looked at.
 const LONGEST_VALUE: usize = 16;
-
-/// An array's size in bytes, without the zeros that make its last number whole.
-#[derive(Clone, Copy)]
-pub(super) struct Resize {
-    pub old: usize,
-    pub new: usize,
-}
-
-impl Resize {
-    /// Each way to state the length, before and after: in elements, in bytes, and in bytes with the zeros.
-    fn readings(self, width: usize) -> impl Iterator<Item = (u64, usize)> {
-        let [old, new] = [self.old, self.new].map(|size| [size.div_ceil(width), size, size.next_multiple_of(width)]);
-        old.map(|old| old as u64).into_iter().zip(new)
-    }
-}
 
 /// `resizes` has an entry for each array. `data` are the lists in which no number is a length, in order.
 pub(super) fn update(
@@ -95,8 +82,7 @@ impl<'l> Lengths<'l> {
                 add(by_stem.entry(stem.to_vec()).or_default());
             }
             add(by_stem.entry(name).or_default());
-            let readings = resize.iter().flat_map(|resize| resize.readings(array.list.width));
-            by_old_length.extend(readings.map(|(old, _)| (old, index)));
+            by_old_length.extend(resize.iter().flat_map(|resize| resize.suspects()).map(|old| (old, index)));
         }
         let (constants, suspects, accounted) = Default::default();
         Self { text, arrays, resizes, edits, by_stem, by_dimension, by_old_length, constants, suspects, accounted }
@@ -121,6 +107,8 @@ impl<'l> Lengths<'l> {
         while let Some(token) = tokens.next() {
             if let Some(list) = data.next_if(|list| list.start == token.start) {
                 tokens.skip_to(list.end);
+            } else if token.kind == Kind::Comment {
+                comments::update_size(self.text, token, self.arrays, self.resizes, self.edits);
             } else if token.kind == Kind::Directive {
                 self.search_directive(token);
             } else {
@@ -131,13 +119,16 @@ impl<'l> Lengths<'l> {
     }
 
     fn search_directive(&mut self, directive: Token<'l>) {
-        let mut tokens = Tokens::within(self.text, directive.start + 1..directive.end()).filter(Token::is_code);
-        if tokens.next().is_some_and(|word| word.is("define")) {
-            let mut is_name = true;
-            while let Some(token) = tokens.next() {
-                self.look_at(token, || is_name.then(|| tokens.clone()));
-                is_name = false;
-            }
+        let all = Tokens::within(self.text, directive.start + 1..directive.end());
+        for comment in all.clone().filter(|token| token.kind == Kind::Comment) {
+            comments::update_size(self.text, comment, self.arrays, self.resizes, self.edits);
+        }
+        let mut tokens = all.filter(Token::is_code);
+        let Some(keyword) = tokens.next().filter(|word| word.is_any(&["define", "if", "elif"])) else { return };
+        let mut is_name = keyword.is("define");
+        while let Some(token) = tokens.next() {
+            self.look_at(token, || is_name.then(|| tokens.clone()));
+            is_name = false;
         }
     }
 
@@ -155,12 +146,24 @@ impl<'l> Lengths<'l> {
     }
 
     fn owners(&self, constant: &[u8]) -> Option<&Owners> {
-        self.by_dimension.get(constant).or_else(|| self.by_stem.get(stem(&folded(constant), &LENGTH_ENDINGS)?))
+        self.by_dimension.get(constant).or_else(|| self.owners_by_name(constant))
+    }
+
+    fn owners_by_name(&self, constant: &[u8]) -> Option<&Owners> {
+        self.by_stem.get(stem(&folded(constant), &LENGTH_ENDINGS)?)
     }
 
     fn update_constants(&mut self) -> Result<()> {
         for (name, Constant { first_mention, values }) in std::mem::take(&mut self.constants) {
             let Some(Owners { arrays, first_resized }) = self.owners(name) else { continue };
+            // It can be named after one array, and be the dimension of another.
+            if let Some(named) = self
+                .owners_by_name(name)
+                .filter(|named| !std::ptr::eq(&named.arrays, arrays) && named.arrays != *arrays)
+                && let Some(resized) = named.first_resized.or(*first_resized)
+            {
+                return Err(self.refusal(resized, first_mention));
+            }
             // Arrays of one name, in the arms of an `#if` or in namespaces, have a constant each.
             let owners = match (arrays.len(), values.len(), first_resized) {
                 (1, 1.., _) => vec![arrays[0]; values.len()],
@@ -193,7 +196,7 @@ impl<'l> Lengths<'l> {
         let is_taken = !self.accounted.insert(number.start);
         let Some(resize) = self.resizes[owner] else { return Ok(()) };
         let text = &self.text[number.clone()];
-        let mut readings = resize.readings(self.arrays[owner].list.width);
+        let mut readings = resize.readings();
         let reading = readings.find(|&(old, _)| literal::value(text) == Some(old)).filter(|_| !is_taken);
         let (_, new) = reading.ok_or_else(|| self.refusal(owner, number.start))?;
         self.edits.replace(number, Literal::of(text).with_value(new));

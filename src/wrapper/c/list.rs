@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::literal;
 use super::tokens::{Kind, Token, Tokens};
+use crate::wrapper::starts_shader;
 
 pub(crate) struct List {
     /// From the start of the first number to the end of the last.
@@ -44,6 +45,12 @@ impl List {
             next = tokens.next();
         }
         (list, End::File)
+    }
+
+    /// For any back end that has a magic number.
+    pub(super) fn is_shader(&self) -> bool {
+        const SPIR_V: [u8; 4] = 0x0723_0203_u32.to_le_bytes();
+        starts_shader(&self.bytes) || self.bytes.starts_with(&SPIR_V)
     }
 
     /// Goes on for as long as there is nothing that takes a lexer.

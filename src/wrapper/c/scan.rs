@@ -22,12 +22,10 @@ pub(crate) struct Array {
     pub list: List,
     pub(super) name: Range<usize>,
     pub(super) dimension: Dimension,
-    /// From the end of the code before its declaration.
-    pub(super) start: usize,
     /// What is between its braces.
     pub(super) inside: Range<usize>,
     /// The disassembly that dxc puts before it.
-    pub(super) listing: Option<Range<usize>>,
+    pub(super) listings: Vec<Range<usize>>,
 }
 
 impl Array {
@@ -44,6 +42,8 @@ pub(crate) struct Scan {
     pub arrays: Vec<Array>,
     /// Whether it declares only variables, as what a tool writes does.
     pub is_generated: bool,
+    /// As the start of a file may, but no whole header does.
+    pub(super) ends_in_statement: bool,
     /// The first sign of a shader that cannot be read.
     pub damage: Result<()>,
 }
@@ -54,18 +54,21 @@ impl Scan {
         let mut scanner = Scanner {
             text,
             tokens: Tokens::new(text),
-            found: Self { arrays: Vec::new(), is_generated: true, damage: Ok(()) },
+            found: Self { arrays: Vec::new(), is_generated: true, ends_in_statement: false, damage: Ok(()) },
             statement: Statement::default(),
-            start: 0,
             depth: 0,
             outer_name: 0..0,
-            listing: None,
+            listings: Vec::new(),
         };
         let mut next = scanner.next_code();
         while let Some(token) = next.filter(|_| scanner.found.is_generated || sources == Sources::All) {
             next = scanner.take(token);
         }
         scanner.check_statement();
+        scanner.found.ends_in_statement = !scanner.statement.is_empty() && scanner.depth == 0;
+        if let Some(last) = scanner.found.arrays.iter_mut().rfind(|array| array.list.is_shader()) {
+            last.listings.append(&mut scanner.listings);
+        }
         scanner.found
     }
 }
@@ -75,13 +78,12 @@ struct Scanner<'t> {
     tokens: Tokens<'t>,
     found: Scan,
     statement: Statement<'t>,
-    /// Where the last statement ended.
-    start: usize,
     /// How many braces of values are open.
     depth: usize,
     /// That of the last declaration, for the lists within its values.
     outer_name: Range<usize>,
-    listing: Option<Range<usize>>,
+    /// Those that no shader has come after yet.
+    listings: Vec<Range<usize>>,
 }
 
 impl<'t> Scanner<'t> {
@@ -100,7 +102,7 @@ impl<'t> Scanner<'t> {
     fn note_listing(&mut self, listing: Token) {
         let last_line = listing.text.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
         if listing.kind == Kind::Comment || memmem::find(last_line, b"endif").is_some() {
-            self.listing = Some(listing.range());
+            self.listings.push(listing.range());
         } else if listing.end() == self.text.len() {
             self.damaged(|| "damaged header: it is cut short, in the listing that dxc -Fh writes".to_owned());
         }
@@ -112,7 +114,7 @@ impl<'t> Scanner<'t> {
             b"{" => return self.open(token),
             b"}" => self.depth = self.depth.saturating_sub(1),
             b";" => {
-                self.found.is_generated &= self.depth == 0;
+                self.found.is_generated &= self.depth == 0 && !self.statement.is_call();
                 self.check_statement();
             }
             _ => {
@@ -121,7 +123,6 @@ impl<'t> Scanner<'t> {
             }
         }
         self.statement.clear();
-        self.start = token.end();
         self.next_code()
     }
 
@@ -137,7 +138,7 @@ impl<'t> Scanner<'t> {
             (brace, next, self.depth) = (second, self.next_code(), self.depth + 1);
         }
         let first_number = next.filter(|next| next.kind == Kind::Number);
-        let declares = first_number.is_some() && !self.statement.is_empty();
+        let declares = first_number.is_some() && self.statement.is_braced_initializer();
         if self.depth > 0 || self.statement.awaits_values() || declares {
             self.depth += 1;
         } else {
@@ -145,7 +146,6 @@ impl<'t> Scanner<'t> {
         }
         self.statement.clear();
 
-        let start = std::mem::replace(&mut self.start, brace.end());
         let nameless =
             || Declaration { name: self.outer_name.clone(), dimension: Dimension::Unknown, is_std_array: false };
         let Declaration { name, dimension, .. } = declaration.unwrap_or_else(nameless);
@@ -170,7 +170,8 @@ impl<'t> Scanner<'t> {
         }
         if holds_shader || list.count >= SHORTEST {
             let inside = brace.end()..end.unwrap_or(list.numbers.end);
-            self.found.arrays.push(Array { list, name, dimension, start, inside, listing: self.listing.take() });
+            let listings = if list.is_shader() { std::mem::take(&mut self.listings) } else { Vec::new() };
+            self.found.arrays.push(Array { list, name, dimension, inside, listings });
         }
         next.filter(Token::is_code).or_else(|| self.next_code())
     }

@@ -6,6 +6,9 @@ use super::tokens::{Kind, Token};
 
 /// No declaration of data takes more.
 const LONGEST: usize = 64;
+const NOT_FUNCTIONS: [&str; 6] =
+    ["__attribute__", "__declspec", "alignas", "_Alignas", "static_assert", "_Static_assert"];
+const CONTAINERS: [&str; 4] = ["array", "to_array", "vector", "initializer_list"];
 
 /// The latest tokens since the last brace or semicolon.
 #[derive(Default)]
@@ -50,7 +53,7 @@ impl<'t> Statement<'t> {
     }
 
     pub fn opens_namespace(&self) -> bool {
-        matches!(self.0[..], [first, ..] if first.is("namespace"))
+        matches!(self.0[..], [first, ..] | [_, first, _] if first.is("namespace"))
             || matches!(self.0[..], [first, language] if first.is("extern") && language.kind == Kind::Quoted)
     }
 
@@ -59,16 +62,32 @@ impl<'t> Statement<'t> {
         self.0.last().is_some_and(|last| last.is_any(&["=", "enum"]))
     }
 
-    /// Whether it can be the start of a variable's declaration, and not that of a function or a type.
+    /// Whether a list of numbers after it, without a `=` just before, gives a variable of C++ its values.
+    pub fn is_braced_initializer(&self) -> bool {
+        let is_assignment = self.0.iter().any(|token| token.is("="));
+        !self.is_empty() && (!is_assignment || self.0.iter().any(|token| token.is_any(&CONTAINERS)))
+    }
+
+    /// Such as `CHECK(x)`, if it ends here.
+    pub fn is_call(&self) -> bool {
+        self.0.last().is_some_and(|last| last.is(")"))
+            && !self.0.iter().any(|token| token.is("=") || token.is_any(&NOT_FUNCTIONS))
+    }
+
+    /// Whether it can be the start of a variable's declaration, and not that of a function, a type or a sentence.
     pub fn may_declare_data(&self) -> bool {
-        const NOT_FUNCTIONS: [&str; 5] = ["__attribute__", "__declspec", "alignas", "_Alignas", "static_assert"];
+        const MOST_WORDS: usize = 10;
+        let mut words = 0;
         let is_macro = |word: &Token| word.kind == Kind::Word && !word.text.iter().any(u8::is_ascii_lowercase);
         let (mut depth, mut previous): (usize, Option<&Token>) = (0, None);
         self.0.iter().take_while(|token| !token.is("=")).all(|token| {
             let before = previous.replace(token);
             let fits = match token.kind {
                 _ if depth > 0 => true,
-                Kind::Word => !token.is_any(&["typedef", "using", "template"]),
+                Kind::Word => {
+                    words += 1;
+                    words <= MOST_WORDS && !token.is_any(&["typedef", "using", "template", "return"])
+                }
                 Kind::Mark if token.is("(") => before.is_some_and(|word| word.is_any(&NOT_FUNCTIONS) || is_macro(word)),
                 Kind::Mark => token.is_any(&["*", "&", "[", "<", ">", ":", ","]),
                 _ => before.is_some(),
@@ -81,7 +100,13 @@ impl<'t> Statement<'t> {
 
     /// What a brace after it would be the values of.
     pub fn declaration(&self) -> Option<Declaration> {
-        let tokens = &self.0[..self.0.len() - usize::from(self.0.last()?.is("="))];
+        let mut sides = self.0.splitn(2, |token| token.is("="));
+        let (tokens, value) = (sides.next()?, sides.next().unwrap_or_default());
+        if !value.is_empty() {
+            // `auto name = std::array<T, N>{`, or else a part of some other value.
+            let name = tokens.iter().rfind(|token| token.kind == Kind::Word)?;
+            return Some(Declaration::of_container(name, value));
+        }
         let is_subscript = |pair: &[Token]| pair[0].kind == Kind::Word && pair[1].is("[");
         let is_attribute = |name: usize| tokens.get(name + 2).is_some_and(|next| next.is("["));
         if let Some(name) =
@@ -95,15 +120,21 @@ impl<'t> Statement<'t> {
         }
 
         let (name, kind) = tokens.split_last().filter(|(name, _)| name.kind == Kind::Word)?;
+        Some(Declaration::of_container(name, kind))
+    }
+}
+
+impl Declaration {
+    fn of_container(name: &Token, kind: &[Token]) -> Self {
         let is_std_array = kind.iter().any(|token| token.is("array"));
         let dimension = match kind.iter().rposition(|token| token.is(">")) {
-            Some(end) if is_std_array => Dimension::of(kind[..end].rsplit(|token| token.is(",")).next()?),
-            _ if is_std_array || kind.iter().any(|token| token.is_any(&["vector", "initializer_list"])) => {
-                Dimension::Implied
+            Some(end) if is_std_array => {
+                Dimension::of(kind[..end].rsplit(|token| token.is(",")).next().unwrap_or_default())
             }
+            _ if kind.iter().any(|token| token.is_any(&CONTAINERS)) => Dimension::Implied,
             _ => Dimension::Unknown,
         };
-        Some(Declaration { name: name.range(), dimension, is_std_array })
+        Self { name: name.range(), dimension, is_std_array }
     }
 }
 
