@@ -149,7 +149,7 @@ impl Shader<'_> {
     fn answer(&self, name: &str, member: Option<&str>, options: &Options) -> Result<Option<(Answers, NameCheck)>> {
         let Some(input) = self.input() else { return Ok(None) };
         let marking = pipeline::mark(input, options)?;
-        let directory = input.directory();
+        let directory = input.directory(&marking.selection);
         let mut tracer = Tracer::new(input, &marking.selection, &marking.fate, directory.as_ref());
         let (asked, check) = tracer.find(name, directory.as_ref())?;
         let ask = |named: Named| {

@@ -5,13 +5,14 @@ use foldhash::HashSet;
 use super::flags::{Features, ShaderFlags};
 use super::resource::Resource;
 use super::runtime_data::{self, RuntimeData};
+use super::subobjects::Directory;
 use super::{Dxil, Version};
 use super::{operations, pipeline_state};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::symbol::{Symbol, SymbolKind};
 use crate::base::warning::WarningKind;
 use crate::container::{ResourceId, ShaderKind};
-use crate::live::Fate;
+use crate::live::{Fate, Selection};
 use crate::module::Module;
 use crate::schema::ValueId;
 
@@ -36,6 +37,7 @@ impl Fallout {
     /// `pipeline_state` is the PSV0 part, and the kind of shader that it is laid out for.
     pub fn find(
         dxil: &Dxil,
+        selection: &Selection,
         fate: &Fate,
         runtime_data: &RuntimeData,
         pipeline_state: Option<(&[u8], ShaderKind)>,
@@ -46,7 +48,9 @@ impl Fallout {
             fallout.pipeline_state = pipeline_state::update(part, kind, fate)?;
         }
         let (functions, dead): (Vec<_>, Vec<_>) = module.definitions().into_iter().partition(|&id| fate.keeps(id));
-        if dead.is_empty() {
+        let directory = || runtime_data.readable().map(|rdat| Directory::new(module, rdat, selection));
+        if dead.is_empty() && (selection.excluded.is_empty() || !directory().is_some_and(|it| it.excludes_hit_group()))
+        {
             return Ok(fallout);
         }
         if module.find_named("dx.subobjects").is_some() {
@@ -66,8 +70,8 @@ impl Fallout {
         }
 
         let (rdat, mut flags) = (runtime_data.required()?, dxil.flags);
-        if let Some(rdat) = rdat {
-            let narrowed = runtime_data::narrow(rdat, dxil, module, &functions, &fallout.lost_resources)?;
+        if let Some((rdat, directory)) = rdat.zip(directory()) {
+            let narrowed = runtime_data::narrow(rdat, &directory, dxil, module, &functions, &fallout.lost_resources)?;
             flags -= ShaderFlags::not_from_features(narrowed.features);
             fallout.runtime_data = Some(narrowed.part);
             fallout.removed.extend(narrowed.lost_subobjects);
@@ -78,6 +82,9 @@ impl Fallout {
             flags = settle_aliasing(flags, dxil, module, &functions, &resources)?;
         }
         fallout.cleared_flags = dxil.flags - flags;
+        if !fallout.cleared_flags.is_empty() && !fate.changes_any() {
+            return Err(Error::unsupported("cannot clear a shader flag for a hit group alone; exclude a shader too"));
+        }
         fallout.features = (flags != dxil.flags || dxil.is_clang_shader()).then(|| flags.features());
         Ok(fallout)
     }

@@ -52,6 +52,7 @@ pub(super) struct Narrowed {
 /// `functions` are the definitions that stay.
 pub(super) fn narrow(
     rdat: &Rdat,
+    directory: &Directory,
     dxil: &Dxil,
     module: &Module,
     functions: &[ValueId],
@@ -59,8 +60,7 @@ pub(super) fn narrow(
 ) -> Result<Narrowed> {
     check_agreement(rdat, dxil, module)?;
     let live: HashMap<&[u8], ValueId> = functions.iter().map(|&function| (module.name(function), function)).collect();
-    let directory = Directory::new(module, rdat);
-    let survivors = Survivors::find(&directory, |function| live.contains_key(module.name(function)));
+    let survivors = Survivors::find(directory, |function| live.contains_key(module.name(function)));
     let stays: Vec<bool> = survivors.causes.iter().map(Option::is_some).collect();
 
     let no_longer_shared = no_longer_shared(rdat, dxil, module, &stays, lost_resources);

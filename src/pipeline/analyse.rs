@@ -7,7 +7,7 @@ use crate::base::options::Options;
 use crate::base::warning::WarningKind;
 use crate::container::Tag;
 use crate::dxil::{Fallout, subobjects};
-use crate::live::{Fate, Reason, Selection};
+use crate::live::{Fate, Named, Reason, Selection};
 use crate::names::NameCheck;
 
 pub(crate) struct Analysis<'i> {
@@ -30,7 +30,7 @@ pub(crate) fn analyse<'i>(input: &'i Input, options: &Options) -> Result<Analysi
     let program = &input.program;
     let pipeline_state = input.part(Tag::PIPELINE_STATE).zip(program.header.map(|header| header.kind()));
     let fallout = match program.dxil() {
-        Some(dxil) => program.work(|| Fallout::find(dxil, &fate, &input.runtime_data, pipeline_state))?,
+        Some(dxil) => program.work(|| Fallout::find(dxil, &selection, &fate, &input.runtime_data, pipeline_state))?,
         None => Fallout::default(),
     };
     Ok(Analysis { selection, fate, fallout, warnings })
@@ -80,14 +80,14 @@ fn select(input: &Input, options: &Options) -> Result<(Selection, Vec<WarningKin
     selection.check_ambiguity(interface)?;
     let names_subobjects =
         !selection.subobjects.is_empty() || selection.excluded.iter().any(|named| named.subobject().is_some());
-    let directory = if names_subobjects { input.directory() } else { None };
+    let directory = if names_subobjects { input.directory(&selection) } else { None };
     let with_requested = |selection: Selection| match &directory {
         Some(directory) => subobjects::with_requested(directory, selection),
         None => (selection, Vec::new()),
     };
     if !selection.excluded.is_empty() {
         if let Some(directory) = &directory {
-            exclude::add_shaders_of_groups(directory, interface.subobjects.len(), &mut selection.excluded);
+            selection.excluded.extend(directory.shaders_of_excluded_groups().into_iter().map(Named::Global));
         }
         (selection, _) = with_requested(selection);
         exclude::remove_roots(input, &mut selection);

@@ -1,30 +1,15 @@
 //! Takes what the options exclude out of a selection, and says what stays all the same.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashSet;
 
 use super::open::Input;
 use super::trace::{self, Tracer};
 use crate::base::warning::WarningKind;
-use crate::dxil::subobjects::Directory;
 use crate::live::{Fate, Named, Root, Selection};
 use crate::schema::ValueId;
 
 /// How many steps of a chain a warning has.
 const LONGEST_CHAIN: usize = 16;
-
-/// A hit group takes with it those of its shaders that are in no other.
-pub(super) fn add_shaders_of_groups(directory: &Directory, count: usize, excluded: &mut BTreeSet<Named>) {
-    let shaders = |of_excluded: bool| -> HashSet<ValueId> {
-        let groups = (0..count).filter(|&group| excluded.contains(&Named::Subobject(group)) == of_excluded);
-        let mut seen_overloads = HashSet::default();
-        let overloads = groups.flat_map(|group| directory.shaders_in(group));
-        overloads.filter(|all| seen_overloads.insert((all.as_ptr(), all.len()))).flatten().copied().collect()
-    };
-    let (going, needed) = (shaders(true), shaders(false));
-    excluded.extend(going.difference(&needed).copied().map(Named::Global));
-}
 
 /// Leaves only the requests for subobjects that were named outright, since those stay whatever they need.
 pub(super) fn remove_roots(input: &Input, selection: &mut Selection) {
@@ -43,7 +28,7 @@ pub(super) fn warnings(input: &Input, selection: &Selection, fate: &Fate) -> Vec
     if selection.excluded.is_empty() {
         return Vec::new();
     }
-    let mut tracer = Tracer::new(input, selection, fate, input.directory().as_ref());
+    let mut tracer = Tracer::new(input, selection, fate, input.directory(selection).as_ref());
     let mut warnings = Vec::new();
     // A resource's name can be its variable's too.
     let mut seen = HashSet::default();

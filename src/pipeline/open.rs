@@ -8,7 +8,7 @@ use crate::bitstream::Stream;
 use crate::container::{Container, Part, ProgramPart, Signing, Tag};
 use crate::dxil::subobjects::Directory;
 use crate::dxil::{self, Dxil, RuntimeData};
-use crate::live::{self, Interface};
+use crate::live::{self, Interface, Selection};
 use crate::module::Module;
 use crate::names::NameCheck;
 use crate::schema::ValueId;
@@ -94,9 +94,9 @@ impl<'a> Input<'a> {
     }
 
     /// `None` unless this is finished DXIL with an RDAT that could be read.
-    pub fn directory(&self) -> Option<Directory<'_>> {
+    pub fn directory(&self, selection: &Selection) -> Option<Directory<'_>> {
         let rdat = self.runtime_data.readable().filter(|_| self.program.dxil().is_some())?;
-        Some(Directory::new(&self.program.module, rdat))
+        Some(Directory::new(&self.program.module, rdat, selection))
     }
 
     /// Fails if a name has matched nothing, but may be that of a subobject that cannot be read.

@@ -94,11 +94,6 @@ fn savings(input: &Input, recipe: &Recipe, output: &Output, meter: &Meter) -> Re
 
 fn warnings(input: &Input, analysis: &Analysis, recipe: &Recipe, output: &Output) -> Vec<WarningKind> {
     let mut warnings = [analysis.warnings.as_slice(), &analysis.fallout.warnings].concat();
-    let excluded = analysis.selection.excluded.iter().filter_map(|named| named.subobject());
-    let excluded: HashSet<&[u8]> = excluded.map(|index| input.interface.subobjects[index].name.as_slice()).collect();
-    warnings.retain(
-        |warning| !matches!(warning, WarningKind::HitGroupRemoved { group, .. } if excluded.contains(group.raw_name())),
-    );
     for holder in [Strip::Reflection, Strip::Debug] {
         let is_left = |part: &Part| part.goes_with(holder) && recipe.strips(part).is_none();
         let is_in_program = || holder == Strip::Debug && debug_info::is_present(&analysis.fate);

@@ -1,9 +1,10 @@
 //! What the names in hit groups and associations stand for.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::base::text;
 use crate::container::rdat::{Rdat, Subobject, SubobjectKind};
+use crate::live::Selection;
 use crate::module::Module;
 use crate::schema::ValueId;
 
@@ -15,6 +16,8 @@ pub(crate) struct Directory<'r> {
     hit_groups: HashMap<&'r [u8], usize>,
     /// By the name of the setting that they apply.
     associations: HashMap<&'r [u8], Vec<usize>>,
+    /// The subobjects that the options exclude. Of those, a hit group goes even if its shaders stay.
+    pub(super) excluded: HashSet<usize>,
 }
 
 /// The functions that have one name.
@@ -26,9 +29,11 @@ pub(super) struct Overloads {
 }
 
 impl<'r> Directory<'r> {
-    pub fn new(module: &'r Module<'r>, rdat: &'r Rdat<'r>) -> Self {
+    pub fn new(module: &'r Module<'r>, rdat: &'r Rdat<'r>, selection: &Selection) -> Self {
+        let excluded = selection.excluded.iter().filter_map(|named| named.subobject()).collect();
         let (functions, hit_groups, associations) = Default::default();
-        let mut directory = Self { module, subobjects: &rdat.subobjects, functions, hit_groups, associations };
+        let mut directory =
+            Self { module, subobjects: &rdat.subobjects, functions, hit_groups, associations, excluded };
         if rdat.subobjects.is_empty() {
             return directory;
         }
@@ -51,6 +56,20 @@ impl<'r> Directory<'r> {
             }
         }
         directory
+    }
+
+    pub fn excludes_hit_group(&self) -> bool {
+        self.excluded.iter().any(|&index| matches!(self.subobjects[index].kind, SubobjectKind::HitGroup { .. }))
+    }
+
+    /// The shaders that only excluded hit groups have.
+    pub fn shaders_of_excluded_groups(&self) -> Vec<ValueId> {
+        let shaders = |of_excluded: bool| -> HashSet<ValueId> {
+            let groups = (0..self.subobjects.len()).filter(|group| self.excluded.contains(group) == of_excluded);
+            let names: HashSet<&[u8]> = groups.flat_map(|group| self.members(group)).copied().collect();
+            names.into_iter().flat_map(|name| self.shaders_called(name)).copied().collect()
+        };
+        shaders(true).difference(&shaders(false)).copied().collect()
     }
 
     pub(super) fn functions_called(&self, name: &[u8]) -> Option<&Overloads> {

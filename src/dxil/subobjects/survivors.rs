@@ -55,10 +55,13 @@ struct LiveOverloads {
 }
 
 impl<'r> Sweep<'_, 'r> {
-    /// A hit group stays if all its shaders from this library do.
+    /// A hit group stays if all its shaders from this library do, unless it is excluded.
     fn hit_groups(&mut self) {
         for (index, group) in self.directory.subobjects.iter().enumerate() {
             let SubobjectKind::HitGroup { shaders } = &group.kind else { continue };
+            if self.directory.excluded.contains(&index) {
+                continue;
+            }
             let mut local = shaders.iter().filter(|name| !self.is_import(name));
             let survivor = shaders.iter().find_map(|&name| Some((name, self.live(name).shader?)));
             match (local.find(|name| self.live(name).shader.is_none()), survivor) {

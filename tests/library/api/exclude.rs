@@ -56,10 +56,7 @@ fn a_hit_group_takes_only_the_shaders_that_no_other_has() {
     let none = Options::default;
     assert_eq!(outcome(GROUPS, &excluding("hgB", none())), ("ahB hgB".into(), "".into()));
     assert_eq!(outcome(GROUPS, &excluding("hg*", none())).0, "chA ahB lrs hgA hgB a1");
-    assert_eq!(
-        outcome(GROUPS, &excluding("hgA", none())),
-        ("".into(), "hgA is excluded, but stays: (entry) chA -> hgA".into())
-    );
+    assert_eq!(outcome(GROUPS, &excluding("hgA", none())), ("hgA".into(), "".into()));
     assert_eq!(outcome(GROUPS, &excluding("ahB", exporting("*"))).0, "ahB hgB");
     assert!(outcome(GROUPS, &excluding("ahB", exporting("hgB"))).1.contains("stays: (export) hgB -> ahB"));
     assert!(outcome(GROUPS, &excluding("lrs", none())).1.ends_with("hgB -> a1 -> lrs"));
