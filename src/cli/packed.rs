@@ -1,7 +1,7 @@
 //! Lets a command that only reads take a pack for a folder.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -15,14 +15,17 @@ const CACHE_SIZE: usize = 64 << 20;
 
 /// Puts its files in the place of each pack that an argument names.
 pub fn expand(mut listing: Listing) -> Result<Listing> {
-    for source in std::mem::take(&mut listing.files) {
-        let Some(file) =
-            (source.origin == Origin::Named && !source.is_stream()).then(|| open_if_pack(&source)).flatten()
-        else {
+    for mut source in std::mem::take(&mut listing.files) {
+        let opened = match &mut source.entry {
+            Entry::Held(bytes) => Pack::starts(bytes).then(|| Pack::from_reader(Cursor::new(std::mem::take(bytes)))),
+            Entry::Stream => None,
+            _ => (source.origin == Origin::Named).then(|| open_if_pack(&source)).flatten().map(Pack::from_reader),
+        };
+        let Some(pack) = opened else {
             listing.files.push(source);
             continue;
         };
-        let pack = Arc::new(Pack::from_reader(file).with_context(|| source.label())?.with_cache(CACHE_SIZE));
+        let pack = Arc::new(pack.with_context(|| source.label())?.with_cache(CACHE_SIZE));
         let mut positions: Vec<usize> = (0..pack.files().len()).collect();
         positions.sort_by_key(|&position| pack.files()[position].position());
         listing.is_single = false;

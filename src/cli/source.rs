@@ -70,8 +70,8 @@ impl Source {
     /// What it is called within its folder or pack, on any system.
     pub fn name(&self) -> String {
         match &self.entry {
-            Entry::Packed(pack, position) => pack.files()[*position].name().to_owned(),
-            _ => self.relative_path().iter().map(|step| step.to_string_lossy()).collect::<Vec<_>>().join("/"),
+            Entry::Packed(pack, position) => dxtrim::printable(pack.files()[*position].name().as_bytes()),
+            _ => self.relative_path().iter().map(|step| terminal::path(step.as_ref())).collect::<Vec<_>>().join("/"),
         }
     }
 

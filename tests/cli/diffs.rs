@@ -79,6 +79,12 @@ fn every_kind_of_side_gives_the_same_answer() {
         }
     }
     assert_eq!(sandbox.feed("diff - new --json", saved.as_bytes()).json(), expected);
+    assert_eq!(sandbox.feed("diff - new --json", &sandbox.get("old.dxpack")).json(), expected);
+    for side in ["a", "b"] {
+        sandbox.put(&format!("both/{side}/a.h"), &sandbox.get("old/a.h"));
+    }
+    sandbox.put("both.json", &sandbox.run("size both/a both/b --json", 0).out);
+    assert_eq!(sandbox.run("diff both.json both --json", 0).json()["total"]["unchanged"], 4);
     assert_eq!(sandbox.run("diff old old.dxpack --json", 0).json()["files"], json!([]));
 
     // Two files are compared whatever they are called.
@@ -141,6 +147,10 @@ fn what_cannot_be_read_is_never_taken_for_a_saving() {
         sandbox.refuses(&format!("diff {side} new"), why);
         sandbox.refuses(&format!("diff old {side}"), why);
     }
+    sandbox.put("lost/sub/same.cso", &input(DEAD));
+    sandbox.put("lost/a.h", b"");
+    sandbox.refuses("diff old lost", "lost: a.h is a shader only on the other side");
+    sandbox.refuses("diff lost old", "lost: a.h is a shader only on the other side");
     for damage in [&b""[..], &input(RT)[..999]] {
         sandbox.put("new/sub/rt.dxil", damage);
         sandbox.refuses("diff old new", "rt.dxil");

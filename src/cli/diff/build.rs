@@ -1,15 +1,17 @@
 //! The figures of one side.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dxtrim::Sizes;
 
 #[derive(Default)]
 pub struct Build {
     pub shaders: BTreeMap<Key, Sizes>,
+    /// The files that are no shaders.
+    pub skipped: BTreeSet<String>,
     /// Whether it is one file and no folder, so that its name does not matter.
     pub is_one_file: bool,
-    /// Whether it is an early report, whose paths start with a folder that it does not tell apart from the rest.
+    /// Whether its paths start with a folder that is not told apart from the rest, as in an early report.
     pub is_prefixed: bool,
     /// Whether it is an early report, which lists no resources.
     pub lacks_resources: bool,

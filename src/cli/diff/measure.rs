@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use dxtrim::{Options, Sizes};
 use foldhash::HashMap;
 
@@ -17,6 +17,7 @@ use crate::cli::packed;
 use crate::cli::read::{Contents, Finding, read};
 use crate::cli::source::{Entry, Source};
 use crate::cli::terminal::{self, counted};
+use crate::cli::triage::Outcome;
 use crate::cli::walk::{self, Listing};
 
 /// Of a report, or of anything that is piped in.
@@ -51,12 +52,17 @@ pub fn both(arguments: &DiffArguments) -> Result<Builds> {
         Side::Saved(build) => build,
         Side::Files(listing) => meter.measure(&arguments.old, listing, &mut Vec::new())?,
     };
+    for (side, build, other) in [(&arguments.old, &old, &new), (&arguments.new, &new, &old)] {
+        if let Some(key) = other.shaders.keys().find(|key| build.skipped.contains(&key.file)) {
+            bail!("{}: {} is a shader only on the other side; -v says why", terminal::path(side), key.file);
+        }
+    }
     Ok(Builds { old, new, unchanged: meter.unchanged })
 }
 
 impl Side {
     fn open(path: &Path) -> Result<Self> {
-        let mut listing = packed::expand(walk::list(&[path.to_owned()], None))?;
+        let mut listing = walk::list(&[path.to_owned()], None);
         let ([source], true) = (listing.files.as_mut_slice(), listing.is_single) else {
             return Ok(Self::Files(listing));
         };
@@ -68,7 +74,7 @@ impl Side {
             Some(bytes) => source.entry = Entry::Held(bytes),
             None => {}
         }
-        Ok(Self::Files(listing))
+        packed::expand(listing).map(Self::Files)
     }
 }
 
@@ -82,7 +88,9 @@ fn hold(source: &Source) -> Result<Option<Vec<u8>>> {
         if !source.is_stream() {
             return Ok(None);
         }
-        dxtrim::may_hold_shaders(&bytes, dxtrim::Sources::All)?;
+        if !dxtrim::Pack::starts(&bytes) {
+            dxtrim::may_hold_shaders(&bytes, dxtrim::Sources::All)?;
+        }
     }
     ensure!(
         (reader.take(MAX_HELD).read_to_end(&mut bytes)? as u64) < MAX_HELD,
@@ -120,6 +128,9 @@ impl Meter<'_> {
         };
         let voice = Voice { shows_progress: true, lists_skipped: self.arguments.verbose };
         let run = self.batch.run(voice, measure, |index, outcome| {
+            if matches!(outcome, Outcome::Skipped) {
+                build.skipped.insert(files[index].name());
+            }
             for Finding { member, result } in outcome.findings() {
                 match result {
                     Ok(Measured::Same(size)) => self.unchanged.add(size),

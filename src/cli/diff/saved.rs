@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use dxtrim::{PartSize, Resource, Share, Sizes, printable};
+use foldhash::HashSet;
 use serde::Deserialize;
 
 use super::build::{Build, Key};
@@ -47,8 +48,10 @@ pub fn read(bytes: &[u8]) -> Result<Build> {
     ensure!(!files.is_empty(), "it reports no shader");
 
     let mut build = Build { lacks_resources: files.iter().any(|entry| entry.resources.is_none()), ..Build::default() };
+    // Two folders of one run can each have a file of one name, and then only their whole paths tell them apart.
+    let names: HashSet<_> = files.iter().filter_map(|entry| Some((entry.name.as_ref()?, &entry.member))).collect();
+    build.is_prefixed = names.len() < files.len();
     for Entry { input, name, member, size, parts, functions, resources, .. } in files {
-        build.is_prefixed |= name.is_none();
         let mut sizes = Sizes::default();
         (sizes.total, sizes.parts, sizes.functions) = (size.context(NO_REPORT)? as usize, parts, functions);
         sizes.resources = resources.unwrap_or_default();
@@ -57,12 +60,9 @@ pub fn read(bytes: &[u8]) -> Result<Build> {
             blocks.chain(&sizes.functions).map(|share| share.bytes).chain(sizes.parts.iter().map(|part| part.bytes));
         ensure!(figures.all(|bytes| bytes <= LARGEST), NO_REPORT);
 
-        // Two folders of one run can each have a file of one name.
-        let mut key = Key { file: name.unwrap_or_else(|| input.replace('\\', "/")), member };
-        if build.shaders.contains_key(&key) {
-            key = Key { file: input, member: None };
-        }
-        build.shaders.insert(key, sizes);
+        let path = member.as_ref().and_then(|member| input.strip_suffix(member)?.strip_suffix(':')).unwrap_or(&input);
+        let file = name.filter(|_| !build.is_prefixed).unwrap_or_else(|| path.replace('\\', "/"));
+        build.shaders.insert(Key { file, member }, sizes);
     }
     let mut files = build.shaders.keys().map(|key| &key.file);
     build.is_one_file = files.next().is_some_and(|first| files.all(|file| file == first));
