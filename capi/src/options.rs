@@ -40,8 +40,13 @@ impl DxtrimOptions {
         if self.options.single_threaded {
             return Ok(job(&self.options));
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads);
-        let done = pool.build_scoped(rayon::ThreadBuilder::run, |pool| pool.install(|| job(&self.options)));
+        let mut threads = Vec::new();
+        let spawn = |worker: rayon::ThreadBuilder| {
+            std::thread::Builder::new().spawn(|| worker.run()).map(|it| threads.push(it))
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).spawn_handler(spawn).build();
+        let done = pool.map(|pool| pool.install(|| job(&self.options)));
+        threads.into_iter().for_each(|thread| drop(thread.join()));
         done.map_err(|error| DxtrimError::new(DxtrimErrorKind::Internal, &error.to_string()))
     }
 }
