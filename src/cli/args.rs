@@ -314,16 +314,6 @@ fn block_size(text: &str) -> Result<usize, String> {
     }
 }
 
-impl Threads {
-    /// This thread joins the pool, and so gives it all parallel work. Unlike a global pool, it is not waited for.
-    pub fn start(&self) -> anyhow::Result<rayon::ThreadPool> {
-        /// More threads than this only cost memory.
-        const MOST: usize = 256;
-        let count = self.jobs.map_or(0, |jobs| jobs.get().min(MOST));
-        Ok(rayon::ThreadPoolBuilder::new().num_threads(count).use_current_thread().build()?)
-    }
-}
-
 impl Arguments {
     /// Prints the help, or what is wrong with `words`, and exits unless there is work to do.
     pub fn read(words: &[OsString]) -> Self {

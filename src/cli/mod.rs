@@ -7,7 +7,7 @@
 //! - What is settled before anything is written: `names`, `destination`, `below`.
 //! - Files, whatever the command: `batch`, `triage`, `pdb`, `target`, `packed`, `read`, `walk`, `source`, `replace`,
 //!   `place`.
-//! - The process: `response`, `args`, `advice`, `status`, `terminal`.
+//! - The process: `threads`, `response`, `args`, `advice`, `status`, `terminal`.
 
 mod advice;
 mod args;
@@ -31,6 +31,7 @@ mod summary;
 mod table;
 mod target;
 mod terminal;
+mod threads;
 mod totals;
 mod triage;
 mod trim;
