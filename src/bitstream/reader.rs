@@ -386,8 +386,11 @@ fn read_field(cursor: &mut Cursor, field: Field) -> u64 {
 }
 
 fn read_abbrev(cursor: &mut Cursor, entries: usize) -> Option<Abbrev> {
-    let entries: Vec<Encoding> = (0..entries).map(|_| read_encoding(cursor)).collect::<Option<_>>()?;
-    (!entries.is_empty()).then(|| Abbrev::from_definition(&entries))
+    let entries = &mut [Encoding::Blob; limits::ABBREVIATION_FIELDS.0][..entries];
+    for entry in entries.iter_mut() {
+        *entry = read_encoding(cursor)?;
+    }
+    (!entries.is_empty()).then(|| Abbrev::from_definition(entries))
 }
 
 fn read_encoding(cursor: &mut Cursor) -> Option<Encoding> {

@@ -92,6 +92,21 @@ impl Column {
         Self::of_numbers([self.any].into_iter(), count)
     }
 
+    /// What is left without `part`, which is the values in `rest`. It looks at those only until they are as varied as
+    /// the whole, which is mostly after a few.
+    #[inline(always)]
+    pub fn without(&self, part: &Self, rest: impl Iterator<Item = u64>) -> Self {
+        let tally = std::array::from_fn(|lane| self.tally[lane] - part.tally[lane]);
+        let (top_bit, mut any, mut all) = (1 << self.any.ilog2(), 0, u64::MAX);
+        for value in rest {
+            (any, all) = (any | value, all & value);
+            if any >= top_bit && any != all {
+                break;
+            }
+        }
+        Self { tally, any, all, is_char6: false }
+    }
+
     /// Adds to the tally alone.
     #[inline(always)]
     pub fn add_length(&mut self, length: u32, count: f32) {

@@ -8,14 +8,12 @@ use std::collections::BinaryHeap;
 
 use super::cluster::Cluster;
 use super::sample::Sample;
-use super::split::split;
+use super::split::Splitter;
 use super::text::cluster_names;
 use crate::bitstream::{Abbrev, FIRST_ABBREV, MIN_ID_WIDTH};
 use crate::encode::readers::Kind;
 
 const MAX_ID_WIDTH: u32 = 8;
-/// Fewer records of one code and length than this start out in an array.
-const FEWEST_FOR_FIELDS: usize = 2;
 
 /// Returns the width of an ID, and the `given` abbreviations with the fitted ones after them.
 pub(super) fn fit(sample: Sample, scale: f32, mut given: Vec<Abbrev>) -> (u32, Vec<Abbrev>) {
@@ -47,24 +45,22 @@ struct Candidate {
     abbrevs: Vec<Abbrev>,
 }
 
-fn first_clusters(sample: Sample, scale: f32) -> Vec<Cluster> {
+fn first_clusters(mut sample: Sample, scale: f32) -> Vec<Cluster> {
     // A bit more in every ID doubles the abbreviations, so one that saves far less than its share of that is no use.
     let least_gain = sample.records as f32 * scale / (2 << MAX_ID_WIDTH) as f32;
-    let mut clusters = Vec::new();
-    for (mut of_code, code) in sample.by_code.into_iter().zip(0..) {
-        for (length, rows) in
-            std::mem::take(&mut of_code.by_length).iter().enumerate().filter(|(_, rows)| rows.len() > 0)
-        {
-            if rows.len() >= FEWEST_FOR_FIELDS {
-                split(code, length, rows, scale, least_gain, &mut clusters);
-            } else {
-                of_code.add_array(Cluster::of_rows(code, &rows.iter().collect::<Vec<_>>(), length, 1.0));
+    let (mut clusters, mut splitter) = (Vec::new(), Splitter::new(least_gain));
+    for (of_code, code) in sample.by_code.iter_mut().zip(0..) {
+        for (length, rows) in of_code.by_length.iter().enumerate() {
+            match rows.len() {
+                0 => {}
+                1 => of_code.arrays.add(Cluster::of_rows(code, &[rows.operands()], length, 1.0)),
+                _ => splitter.split_all(code, length, rows, scale, &mut clusters),
             }
         }
         if of_code.names.len() > 0 {
             cluster_names(code, of_code.names.iter().collect(), of_code.names.weight() * scale, &mut clusters);
         }
-        for (_, mut cluster) in of_code.arrays {
+        for (_, mut cluster) in of_code.arrays.0.drain(..) {
             cluster.scale(scale);
             cluster.is_byte_string = of_code.kind == Kind::ByteString;
             clusters.push(cluster);

@@ -66,9 +66,12 @@ pub(super) struct OfCode {
     /// The records that are short enough to be fields, by length.
     pub by_length: Vec<Rows>,
     pub names: Rows,
-    /// The other records, summed up by the bit length of their elements.
-    pub arrays: Vec<(u32, Cluster)>,
+    pub arrays: Arrays,
 }
+
+/// Records that are no rows, summed up by the bit length of their elements.
+#[derive(Default)]
+pub(super) struct Arrays(pub Vec<(u32, Cluster)>);
 
 /// Some of the records that have been seen, spread evenly.
 #[derive(Default)]
@@ -96,7 +99,12 @@ impl Sample {
         }
         while self.by_code.len() <= code {
             let kind = kind_of(self.block_id, self.by_code.len() as u32);
-            self.by_code.push(OfCode { kind, by_length: Vec::new(), names: Rows::default(), arrays: Vec::new() });
+            self.by_code.push(OfCode {
+                kind,
+                by_length: Vec::new(),
+                names: Rows::default(),
+                arrays: Arrays::default(),
+            });
         }
         let of_code = &mut self.by_code[code];
         match (of_code.kind, operands.len()) {
@@ -107,19 +115,19 @@ impl Sample {
                 of_code.by_length[length].add(operands, MAX_ROWS);
             }
             (Kind::Name, 1..=LONGEST_NAME) => of_code.names.add(operands, MAX_NAMES),
-            (Kind::ByteString, _) => of_code.add_array(Cluster::of_rows(record.code, &[operands], 0, 1.0)),
+            (Kind::ByteString, _) => of_code.arrays.add(Cluster::of_rows(record.code, &[operands], 0, 1.0)),
             // A long list may start with a few operands of another nature.
-            _ => of_code.add_array(Cluster::of_rows(record.code, &[operands], 3, 1.0)),
+            _ => of_code.arrays.add(Cluster::of_rows(record.code, &[operands], 3, 1.0)),
         }
     }
 }
 
-impl OfCode {
-    pub fn add_array(&mut self, cluster: Cluster) {
+impl Arrays {
+    pub fn add(&mut self, cluster: Cluster) {
         let class = cluster.element_class();
-        match self.arrays.iter_mut().find(|(other, _)| *other == class) {
+        match self.0.iter_mut().find(|(other, _)| *other == class) {
             Some((_, sum)) => sum.absorb(&cluster),
-            None => self.arrays.push((class, cluster)),
+            None => self.0.push((class, cluster)),
         }
     }
 }
@@ -159,6 +167,11 @@ impl Rows {
 
     #[inline]
     fn push(&mut self, operands: &[u64]) {
+        const ROWS_AT_FIRST: usize = 16;
+        if self.ends.is_empty() {
+            self.ends.reserve(ROWS_AT_FIRST);
+            self.operands.reserve(ROWS_AT_FIRST * operands.len());
+        }
         self.operands.extend_from_slice(operands);
         self.ends.push(self.operands.len() as u32);
     }

@@ -20,47 +20,48 @@ struct Test {
     span: u64,
 }
 
-struct Splitter<'g> {
+#[derive(Default)]
+pub(super) struct Splitter<'g> {
     operands: &'g [u64],
     /// How many records a row stands for.
     weight: f32,
     /// What a split has to save, in bits.
     least_gain: f32,
     // Kept between splits, to save allocating them.
+    rows: Vec<u32>,
+    pending: VecDeque<(Range<usize>, Vec<Column>)>,
     tests: Vec<(f32, Test)>,
     sides: [Vec<u32>; 2],
     halves: [Vec<Column>; 2],
 }
 
-/// Splits rows of `length` operands, which stand for `scale` times the records that they were drawn from.
-pub(super) fn split(code: u32, length: usize, rows: &Rows, scale: f32, least_gain: f32, clusters: &mut Vec<Cluster>) {
-    let weight = rows.weight() * scale;
-    let mut splitter = Splitter {
-        operands: rows.operands(),
-        weight,
-        least_gain,
-        tests: Vec::new(),
-        sides: Default::default(),
-        halves: Default::default(),
-    };
-    // A row is its offset in the operands, and a cluster is a range of this list.
-    let mut rows: Vec<u32> = (0..rows.len()).map(|row| (row * length) as u32).collect();
-    let columns = (0..length).map(|position| splitter.column(&rows, position)).collect();
-    let mut pending: VecDeque<(Range<usize>, Vec<Column>)> = VecDeque::from([(0..rows.len(), columns)]);
-    let mut count = 1;
-    while let Some((range, columns)) = pending.pop_front() {
-        let own_rows = &mut rows[range.clone()];
-        match (count < MAX_CLUSTERS).then(|| splitter.split(own_rows, &columns)).flatten() {
-            Some((middle, [first, second])) => {
-                count += 1;
-                pending.extend([(range.start..range.start + middle, first), (range.start + middle..range.end, second)]);
-            }
-            None => clusters.push(Cluster::uniform(code, range.len() as f32 * weight, columns)),
-        }
-    }
-}
-
 impl<'g> Splitter<'g> {
+    pub fn new(least_gain: f32) -> Self {
+        Self { least_gain, ..Self::default() }
+    }
+
+    /// Splits rows of `length` operands, which stand for `scale` times the records that they were drawn from.
+    pub fn split_all(&mut self, code: u32, length: usize, rows: &'g Rows, scale: f32, clusters: &mut Vec<Cluster>) {
+        (self.operands, self.weight) = (rows.operands(), rows.weight() * scale);
+        // A row is its offset in the operands, and a cluster is a range of this list.
+        let mut offsets = std::mem::take(&mut self.rows);
+        offsets.splice(.., (0..rows.len()).map(|row| (row * length) as u32));
+        let columns = (0..length).map(|position| self.column(&offsets, position)).collect();
+        self.pending.push_back((0..offsets.len(), columns));
+        let mut count = 1;
+        while let Some((range, columns)) = self.pending.pop_front() {
+            match (count < MAX_CLUSTERS).then(|| self.split(&mut offsets[range.clone()], &columns)).flatten() {
+                Some((middle, [first, second])) => {
+                    count += 1;
+                    let middle = range.start + middle;
+                    self.pending.extend([(range.start..middle, first), (middle..range.end, second)]);
+                }
+                None => clusters.push(Cluster::uniform(code, range.len() as f32 * self.weight, columns)),
+            }
+        }
+        self.rows = offsets;
+    }
+
     fn values<'r>(&self, rows: &'r [u32], position: usize) -> impl Iterator<Item = u64> + use<'r, 'g> {
         let operands = &self.operands[position..];
         rows.iter().map(|&row| operands[row as usize])
@@ -99,14 +100,7 @@ impl<'g> Splitter<'g> {
                 continue;
             }
             let mut halves = std::mem::take(&mut self.halves);
-            for ((half, side), count) in halves.iter_mut().zip(&self.sides).zip(counts) {
-                let part = |(position, column): (usize, &Column)| match column.is_literal() {
-                    true => column.with_count(count as f32 * self.weight),
-                    false => self.column(&side[..count], position),
-                };
-                half.clear();
-                half.extend(columns.iter().enumerate().map(part));
-            }
+            self.describe_sides(columns, counts, &mut halves);
             let cost = halves.iter().map(|half| Cluster::fields_cost(half)).sum();
             if cost < least_cost {
                 least_cost = cost;
@@ -118,6 +112,27 @@ impl<'g> Splitter<'g> {
             }
         }
         best
+    }
+
+    /// Only the smaller side is counted.
+    fn describe_sides(&self, columns: &[Column], counts: [usize; 2], halves: &mut [Vec<Column>; 2]) {
+        let (small, large) = if counts[0] <= counts[1] { (0, 1) } else { (1, 0) };
+        let rows = |side: usize| &self.sides[side][..counts[side]];
+        for half in halves.iter_mut() {
+            half.clear();
+            half.reserve_exact(columns.len());
+        }
+        for (position, column) in columns.iter().enumerate() {
+            let [of_small, of_large] = match column.is_literal() {
+                true => [small, large].map(|side| column.with_count(counts[side] as f32 * self.weight)),
+                false => {
+                    let counted = self.column(rows(small), position);
+                    [counted, column.without(&counted, self.values(rows(large), position))]
+                }
+            };
+            halves[small].push(of_small);
+            halves[large].push(of_large);
+        }
     }
 
     /// Puts the rows that pass at the start of one side and the others at the start of the other, and counts them.

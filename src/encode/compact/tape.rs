@@ -3,8 +3,13 @@
 use crate::bitstream::Record;
 
 /// Seven bits of a number to a byte, and a top bit that says whether more follow.
-#[derive(Default)]
 pub(super) struct Tape(Vec<u8>);
+
+impl Default for Tape {
+    fn default() -> Self {
+        Self(Vec::with_capacity(1000))
+    }
+}
 
 pub(super) enum Taped<'t> {
     Record(&'t Record<'t>),
