@@ -30,12 +30,11 @@ pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> 
         Encoding::Original => plan.write(&Original, threads)?,
         Encoding::Compressible => plan.write(&Compressible::new(has_blobs), threads)?,
         Encoding::Compact => {
+            // First, so that the two are never in memory together.
+            let rival_size = unfitted_size(rewrite, &plan)?;
             let compact = Compact::new(&plan.bodies(), has_blobs, |&body, sampler| plan.write_body(body, sampler))?;
             let fitted = plan.write(&compact, threads)?;
-            match smaller_than_fitted(rewrite, &plan, fitted.len())? {
-                Some(unfitted) => unfitted,
-                None => fitted,
-            }
+            if rival_size.is_some_and(|size| size <= fitted.len()) { plan.write(&Original, threads)? } else { fitted }
         }
     };
     let is_no_gain = task.encoding == Encoding::Compact && !task.edits() && bitcode.len() >= original.len();
@@ -48,10 +47,7 @@ pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> 
 }
 
 /// Fitting can lose to the abbreviations that a module already has, and asking for it must never cost anything.
-fn smaller_than_fitted(rewrite: &Rewrite, plan: &Plan, fitted_size: usize) -> Result<Option<Vec<u8>>> {
-    if !rewrite.task.edits() || rewrite.task.is_always_compact() {
-        return Ok(None);
-    }
-    let unfitted = plan.write(&Original, rewrite.fate.graph.threads)?;
-    Ok((unfitted.len() <= fitted_size).then_some(unfitted))
+fn unfitted_size(rewrite: &Rewrite, plan: &Plan) -> Result<Option<usize>> {
+    let is_rival = rewrite.task.edits() && !rewrite.task.is_always_compact();
+    is_rival.then(|| Ok(plan.write(&Original, rewrite.fate.graph.threads)?.len())).transpose()
 }

@@ -5,6 +5,7 @@
 
 mod bodies;
 mod renumber;
+mod strings;
 mod summary;
 mod tables;
 

@@ -1,7 +1,6 @@
 //! The visitor that answers each reference with its target's new number.
 
-use foldhash::HashMap;
-
+use super::strings::StringTable;
 use crate::base::limits;
 use crate::module::Plan;
 use crate::schema::{Fault, GONE, PerSpace, Reference, Role, Space, Visitor};
@@ -12,15 +11,13 @@ pub(super) struct Renumber<'p> {
     first_local: PerSpace<u32>,
     /// Set whenever a stand-in takes the place of a value that is gone.
     pub used_stand_in: bool,
-    /// The new string table, and where each run of the old one went.
-    strings: Vec<u8>,
-    string_offsets: HashMap<(u64, u64), u64>,
+    strings: StringTable,
 }
 
 impl<'p> Renumber<'p> {
     pub fn for_module(plan: &'p Plan<'p>) -> Self {
         let first_local = PerSpace::new(|space| plan.draft.count(space) as u32);
-        Self { plan, first_local, used_stand_in: false, strings: Vec::new(), string_offsets: HashMap::default() }
+        Self { plan, first_local, used_stand_in: false, strings: StringTable::default() }
     }
 
     /// From here on, the IDs past the module's are a body's or the summary's own.
@@ -29,11 +26,11 @@ impl<'p> Renumber<'p> {
     }
 
     pub fn strings(&self) -> &[u8] {
-        &self.strings
+        &self.strings.text
     }
 
     pub fn into_strings(self) -> Vec<u8> {
-        self.strings
+        self.strings.text
     }
 
     #[cold]
@@ -78,11 +75,8 @@ impl Visitor for Renumber<'_> {
         }
         let draft = &self.plan.draft;
         let is_in_proportion =
-            self.strings.len() / limits::EXPANSION <= draft.module.names.len() + draft.new_names.len();
+            self.strings.text.len() / limits::EXPANSION <= draft.module.names.len() + draft.new_names.len();
         let text = draft.string(offset, size).filter(|_| is_in_proportion).ok_or(Fault::BadReference)?;
-        Ok(*self.string_offsets.entry((offset, size)).or_insert_with(|| {
-            self.strings.extend(text);
-            (self.strings.len() - text.len()) as u64
-        }))
+        Ok(self.strings.add(offset, text))
     }
 }
