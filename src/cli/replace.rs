@@ -18,12 +18,13 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(512);
 
 /// Writes a file that was not there.
 pub fn create(path: &Path, bytes: &[u8], permissions: Option<&Permissions>) -> io::Result<()> {
-    rename(write_beside(path, bytes, permissions, |_| Ok(()))?, path)
+    rename(write_beside(path, bytes, permissions, 0, |_| Ok(()))?, path)
 }
 
 /// Replaces the output of an earlier run, which can be made again.
 pub fn overwrite(path: &Path, bytes: &[u8], old: &Metadata) -> io::Result<()> {
-    let temporary = write_beside(path, bytes, Some(&old.permissions()), |file| keep::owner(file, old).or(Ok(())))?;
+    let adopt = |file: &File| keep::owner(file, old).or(Ok(()));
+    let temporary = write_beside(path, bytes, Some(&old.permissions()), bytes.len(), adopt)?;
     rename_over(temporary, path, old)
 }
 
@@ -51,7 +52,7 @@ pub fn stream<T>(
 /// Replaces the only copy of something. Nothing but its bytes may change, and those must outlast a power cut.
 pub fn rewrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = path.metadata()?;
-    let temporary = write_beside(path, bytes, Some(&old.permissions()), |file| {
+    let temporary = write_beside(path, bytes, Some(&old.permissions()), bytes.len(), |file| {
         keep::owner(file, &old)?;
         keep::extended_attributes(file, path);
         Ok(())
@@ -65,9 +66,10 @@ fn write_beside(
     path: &Path,
     bytes: &[u8],
     permissions: Option<&Permissions>,
+    reserved: usize,
     adopt: impl FnOnce(&File) -> io::Result<()>,
 ) -> io::Result<NamedTempFile> {
-    let mut temporary = begin_beside(path, permissions.is_some(), bytes.len() as u64)?;
+    let mut temporary = begin_beside(path, permissions.is_some(), reserved as u64)?;
     let file = temporary.as_file_mut();
     file.write_all(bytes)?;
     adopt(file)?;
@@ -89,7 +91,7 @@ fn begin_beside(path: &Path, is_private: bool, size: u64) -> io::Result<NamedTem
     }
     let folder = path.parent().unwrap_or(Path::new(""));
     let temporary = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| options.open(path))?;
-    // Without its blocks reserved, ext4 would write the file out before it let the rename return.
+    // Without its blocks reserved, ext4 would write the file out before it let a rename over another return.
     #[cfg(target_os = "linux")]
     if size > 0 {
         let _ = rustix::fs::fallocate(temporary.as_file(), rustix::fs::FallocateFlags::empty(), 0, size);
