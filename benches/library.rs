@@ -35,6 +35,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     trim("strip", &|options| options.strip = vec![Strip::Reflection, Strip::Debug])?;
     trim("names", &|options| options.strip = vec![Strip::Names])?;
     trim("compact", &|options| options.compact = true)?;
+    trim("compressible", &|options| options.compressible = true)?;
     time("why", || dxtrim::why(&input, "*Store*", &Options::default()))?;
     Ok(time("size", || dxtrim::size(&input, &Options::default()))?)
 }

@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
 """Time dxtrim beside its peers, in turn, in one run, and print the tables of docs/benchmarks.md.
 
-usage: bench.py [--seed SEED] [--folder DIR] [--permutations DIR] [peers] [features] [sizes] [packs]
+usage: bench.py [--seed SEED] [--folder DIR] [--permutations DIR] [--runs N] [TABLE...]
+
+The tables are peers, folders, features, sizes, packs and growth. With --runs, each figure is the median of that many,
+and each ratio of times has its range.
 
 --folder names the containers for the folder job and the sizes; without it they are generated. Each folder in it
 counts as a project. --permutations names more containers for the packs. Needs what .ci/run installs,
@@ -17,10 +20,14 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
+import check_growth
+import scale
 from judge import container, dxc, harness
 from judge.harness import DXTRIM, require, run
+from judge.tables import heading, repeat, row
 
 CACHE = Path.home() / ".cache/dxtrim/bench"
 SHRINK = ["--strip", "reflection,debug", "--compact"]
@@ -87,16 +94,6 @@ def entries(count: int, among: int, seed: int) -> list[str]:
     return [f"entry{n}" for n in sorted(random.Random(seed).sample(range(among), count))]
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    print("|" + "---|" * len(cells))
-
-
 def time_text(taken: float) -> str:
     return f"{taken:,.0f}" if taken >= 100 else f"{taken:.1f}" if taken >= 1 else f"{taken:.2f}"
 
@@ -161,8 +158,9 @@ def features(seed: int, scratch: Path) -> None:
             "strip": [*out, "--strip", "reflection,debug"],
             "names": [*out, "--strip", "names"],
             "compact": [*out, "--compact"],
+            "compressible": [*out, "--compressible"],
             "why": ["why", "*Store*", path],
-            "size": ["size", path],
+            "size": ["size", path, "--raw-only"],
         }
         times = milliseconds([process(DXTRIM, *command) for command in commands.values()], 15)
         cargo = ["cargo", "bench", "-q", "--manifest-path", harness.ROOT / "Cargo.toml", "--bench", "library"]
@@ -176,20 +174,46 @@ def features(seed: int, scratch: Path) -> None:
     for name in columns[0]:
         row(name, *(column[name] for column in columns))
 
-    many = scratch / "many"
-    kinds = [cached(f"typical-{n}.dxil", lambda n=n: shader(n)).read_bytes() for n in range(seed, seed + 20)]  # type: ignore[misc]
-    for index in range(50_000):
-        (many / str(index // 500)).mkdir(parents=True, exist_ok=True)
-        (many / str(index // 500) / f"{index}.dxil").write_bytes(kinds[index % len(kinds)])
-    heading(f"50,000 shaders of {sum(map(len, kinds)) // len(kinds):,} bytes", "ms", "Peak MB")
-    ship = ["--out-dir", str(scratch / "ship")]
-    for args in (["--check"], [*ship, *SHRINK[:2]], [*ship, *SHRINK]):
-        (taken,) = milliseconds([process(DXTRIM, many, *args)], 1)
-        row(
-            f"`{' '.join(args).replace(str(scratch) + '/', '')}`",
-            time_text(taken),
-            f"{peak_megabytes(DXTRIM, many, *args):.0f}",
-        )
+
+def folders(seed: int, scratch: Path) -> None:
+    """Beside the tools that only read or copy the same files."""
+    kinds = [cached(f"typical-{n}.dxil", partial(shader, n)).read_bytes() for n in range(seed, seed + 20)]
+
+    def fill(name: str, count: int, contents: Callable[[int], bytes]) -> Path:
+        for index in range(count):
+            (scratch / name / str(index // 500)).mkdir(parents=True, exist_ok=True)
+            (scratch / name / str(index // 500) / f"{index}.dxil").write_bytes(contents(index))
+        return scratch / name
+
+    def compare(job: str, ours: list[object], peer: str, theirs: list[object]) -> None:
+        clear = partial(shutil.rmtree, out, ignore_errors=True)
+        jobs: list[Job] = [clear, process(DXTRIM, *ours, statuses=(0, 2)), clear, process(*theirs, statuses=(0, 1))]
+        _, mine, _, other = milliseconds(jobs, 3)
+        row(job, time_text(mine), peer, time_text(other), f"{mine / other:.2f}x")
+
+    few, out = fill("few", 10_000, lambda index: kinds[index % len(kinds)]), scratch / "out"
+    heading(f"Shaders of {sum(map(len, kinds)) // len(kinds):,} bytes", "ms", "Beside", "ms", "Times as long")
+    compare("10,000 to a new folder, stripped", [few, "--out-dir", out, *SHRINK[:2]], "`cp -r`", ["cp", "-r", few, out])
+    dry_run = [DXTRIM, few, "--compact", "--dry-run"]
+    compare("`size --raw-only` on them", ["size", few, "--raw-only"], "`--compact --dry-run`", dry_run)
+    old = fill("old", 50_000, lambda index: kinds[index % len(kinds)])
+    new = fill("new", 50_000, lambda index: kinds[(index + (index % 5000 == 0)) % len(kinds)])
+    compare("`diff` of 50,000 that differ in ten", ["diff", old, new], "`diff -rq`", ["diff", "-rq", old, new])
+    compare(
+        "skipping `/usr/include`",
+        ["/usr/include", "--check"],
+        "`grep -r`",
+        ["grep", "-r", "0x44, 0x58", "/usr/include"],
+    )
+
+
+def growth(seed: int, scratch: Path) -> None:
+    heading("200,000 items", "Input, MB", "Peak MB", "With `--compact`")
+    for name, shape in scale.SHAPES.items():
+        text = "\n".join(shape(200_000, random.Random(seed))).encode()
+        path = cached(f"{name}-{seed}.bc", partial(run, [*check_growth.ASSEMBLE, "-o", "-"], text))
+        peaks = (peak_megabytes(DXTRIM, path, "-o", scratch / "out", *args) for args in ([], ["--compact"]))
+        row(name, f"{path.stat().st_size / 2**20:.1f}", *(f"{peak:.0f}" for peak in peaks))
 
 
 def sizes(folder: Path, scratch: Path) -> None:
@@ -330,7 +354,8 @@ def packs(sets: dict[str, Path], scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", default=["peers", "features", "sizes", "packs"])
+    parser.add_argument("tables", nargs="*", default=["peers", "folders", "features", "sizes", "packs", "growth"])
+    parser.add_argument("--runs", type=int, default=1)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--folder", type=Path)
     parser.add_argument("--permutations", type=Path)
@@ -343,15 +368,18 @@ def main() -> None:
             filter(container.is_dxil, found) if found else map(shader, range(args.seed, args.seed + 200))
         ):
             (folder / f"{index}.dxil").write_bytes(data)
-        if "peers" in args.tables:
-            peers(args.seed, folder, scratch)
-        if "features" in args.tables:
-            features(args.seed, scratch)
-        if "sizes" in args.tables:
-            sizes(folder, scratch)
-        if "packs" in args.tables:
-            sets = {"the folder": projects_of(args.folder, scratch) if args.folder else folder}
-            packs(sets | ({"the permutations": args.permutations} if args.permutations else {}), scratch)
+        sets = {"the folder": projects_of(args.folder, scratch) if args.folder else folder}
+        sets |= {"the permutations": args.permutations} if args.permutations else {}
+        tables: dict[str, Callable[[Path], None]] = {
+            "peers": partial(peers, args.seed, folder),
+            "folders": partial(folders, args.seed),
+            "features": partial(features, args.seed),
+            "sizes": partial(sizes, folder),
+            "packs": partial(packs, sets),
+            "growth": partial(growth, args.seed),
+        }
+        for table in args.tables:
+            repeat(tables[table], args.runs)
 
 
 if __name__ == "__main__":
