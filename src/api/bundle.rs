@@ -115,7 +115,7 @@ impl<B: AsRef<[u8]>> Bundle<B> {
     pub fn check_names(&self, options: &Options) -> Result<NameCheck, Error> {
         let mut check = NameCheck::without_symbols(options)?;
         for member in self.members() {
-            check = check.merge(member.with_shader(Threads::NONE, |shader| shader.check_names(options))?);
+            check = check.merge(member.with_shader(|shader| shader.check_names(options))?);
             if check.is_satisfied() {
                 break;
             }
@@ -146,8 +146,8 @@ impl<B: AsRef<[u8]>> Bundle<B> {
 }
 
 impl<'a> Member<'a> {
-    pub(super) fn with_shader<T>(self, ahead: Threads, job: impl FnOnce(Shader<'a>) -> Result<T>) -> Result<T> {
-        Shader::open(self.bytes, ahead).and_then(job).map_err(|error| self.blame(error))
+    pub(super) fn with_shader<T>(self, job: impl FnOnce(Shader<'a>) -> Result<T>) -> Result<T> {
+        Shader::open(self.bytes, Threads::NONE).and_then(job).map_err(|error| self.blame(error))
     }
 
     pub(super) fn blame(self, error: Error) -> Error {

@@ -6,7 +6,6 @@ use crate::base::limits::Effort;
 use crate::base::options::Options;
 use crate::base::symbol::Symbol;
 use crate::base::text;
-use crate::base::threads::Threads;
 use crate::live::{Named, Reason};
 use crate::names::NameCheck;
 use crate::pipeline;
@@ -124,9 +123,8 @@ pub fn why(input: &[u8], name: &str, options: &Options) -> Result<Vec<Explanatio
 /// As for [`trim`](crate::trim), except that the digest is not checked; and if `name` matches nothing.
 pub fn explain(input: &[u8], name: &str, options: &Options) -> Result<Explanations, Error> {
     let bundle = Bundle::open(input)?;
-    let answered = bundle.map(options, |member, options| {
-        member.with_shader(Threads::NONE, |shader| shader.answer(name, member.name, options))
-    })?;
+    let answered = bundle
+        .map(options, |member, options| member.with_shader(|shader| shader.answer(name, member.name, options)))?;
     Explanations::of(answered.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten())
 }
 

@@ -12,7 +12,6 @@ pub use self::storage::{Storage, StorageMeter, Stored};
 use super::{Bundle, Shader};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::options::{Options, Strip};
-use crate::base::threads::Threads;
 use crate::pipeline::{self, Analysis, Encoding, Input, Meter, Recipe};
 
 /// Measures an input, with the roots that `options` select. Its `strip` and its encoding play no part.
@@ -49,8 +48,7 @@ pub fn size(input: &[u8], options: &Options) -> Result<Sizes, Error> {
 /// If the input is not bitcode, is damaged, or is past a limit.
 pub fn breakdown(input: &[u8]) -> Result<Sizes, Error> {
     let bundle = Bundle::open(input)?;
-    let each =
-        bundle.members().into_iter().map(|member| member.with_shader(Threads::NONE, |shader| Ok(shader.breakdown())));
+    let each = bundle.members().into_iter().map(|member| member.with_shader(|shader| Ok(shader.breakdown())));
     Ok(each.collect::<Result<Vec<_>>>()?.into_iter().reduce(Sizes::merge).unwrap_or_default())
 }
 
