@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::{self, Finder};
 
 use super::list::{End, List};
+use super::sample::is_line_end;
 use super::statement::{Declaration, Dimension, Statement};
 use super::tokens::{Kind, Token, Tokens, line_of};
 use crate::base::error::{Error, Result};
@@ -100,7 +101,7 @@ impl<'t> Scanner<'t> {
     }
 
     fn note_listing(&mut self, listing: Token) {
-        let last_line = listing.text.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+        let last_line = listing.text.trim_ascii_end().rsplit(is_line_end).next().unwrap_or_default();
         if listing.kind == Kind::Comment || memmem::find(last_line, b"endif").is_some() {
             self.listings.push(listing.range());
         } else if listing.end() == self.text.len() {
@@ -187,7 +188,7 @@ impl<'t> Scanner<'t> {
 fn is_listing(token: Token) -> bool {
     static TRIPLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\ntarget triple = \"dxil"));
     let has_triple = || TRIPLE.find(token.text).is_some();
-    let first_line = || token.text.split(|byte| b"\r\n".contains(byte)).filter(|line| !line.is_empty()).nth(1);
+    let first_line = || token.text.split(is_line_end).filter(|line| !line.is_empty()).nth(1);
     match token.kind {
         Kind::Disabled => first_line().is_some_and(|line| line.starts_with(b";")) || has_triple(),
         Kind::Comment => token.text.starts_with(b"/*") && has_triple(),
