@@ -43,12 +43,12 @@ pub(crate) fn run(draft: &mut Draft, fate: &Fate, is_dxil: bool) -> Result<()> {
     // This one describes a type even where that is void, and so an empty tuple.
     let allocation_site = module.metadata_kind("heapallocsite")?;
     draft.edit_local_metadata(&survivors, fate.graph.threads, |local: &mut LocalMetadata| {
-        let (own, attachments) = (cut_out(local, &debug_nodes), local.attachments.len());
-        local.attachments.retain(|attachment| {
+        let own = cut_out(local, &debug_nodes);
+        local.retain_attachments(|attachment| {
             let is_debug = own.contains(&attachment.node) || debug_nodes.contains(&attachment.node);
             !is_debug && Some(attachment.kind) != allocation_site
         });
-        local.drop_debug_records() || !own.is_empty() || local.attachments.len() < attachments
+        local.drop_debug_records();
     })?;
     draft.detached = debug_nodes;
     (draft.omits.debug_info, draft.changes_object_code) = (true, true);

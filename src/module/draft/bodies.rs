@@ -22,20 +22,20 @@ impl Draft<'_> {
         self.bodies.get(&global).map_or_else(|| self.module.uses(global), |edited| &edited.uses)
     }
 
-    /// Lets `edit` change the metadata of each body among `globals`. It returns whether it did.
+    /// Lets `edit` change the metadata of each body among `globals`.
     pub fn edit_local_metadata(
         &mut self,
         globals: &[ValueId],
         threads: Threads,
-        edit: impl Fn(&mut LocalMetadata) -> bool + Sync,
+        edit: impl Fn(&mut LocalMetadata) + Sync,
     ) -> Result<()> {
         let module = self.module;
         let edit_run = |run: &[ValueId]| -> Result<Vec<_>> {
             let mut edited = Vec::new();
             for body in run.iter().filter_map(|&global| self.body(global)) {
                 let mut local = LocalMetadata::read(module, body)?;
-                if edit(&mut local) {
-                    let bytes = local.write()?;
+                edit(&mut local);
+                if let Some(bytes) = local.write()? {
                     let uses = module.collect_uses(standing_in(body.function, &bytes));
                     uses.check()?;
                     edited.push((body.function, EditedBody { bytes, uses }));

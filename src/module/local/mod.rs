@@ -20,7 +20,7 @@ pub(crate) struct LocalMetadata<'b> {
     body: Body<'b>,
     /// Their IDs follow the module's.
     nodes: Vec<Node>,
-    pub attachments: Vec<Attachment>,
+    attachments: Vec<Attachment>,
     /// The metadata that instructions name: the program's, and those that only describe it.
     arguments: Vec<MetadataId>,
     debug_arguments: Vec<MetadataId>,
@@ -28,6 +28,7 @@ pub(crate) struct LocalMetadata<'b> {
     debug_calls: Vec<u64>,
     has_debug_records: bool,
     keeps_debug_records: bool,
+    is_edited: bool,
 }
 
 enum Node {
@@ -55,16 +56,23 @@ impl<'b> LocalMetadata<'b> {
             debug_calls: Vec::new(),
             has_debug_records: false,
             keeps_debug_records: true,
+            is_edited: false,
         };
         let mut survey = Survey { found, spotter: DebugSpotter::new(module), named: Vec::new(), instructions: 0 };
         module.visit_body(body, &mut Record::default(), &mut survey)?;
         Ok(survey.found)
     }
 
-    /// Leaves out the locations, the debug records and the calls of `llvm.dbg.*`. Returns whether there are any.
-    pub fn drop_debug_records(&mut self) -> bool {
+    /// Leaves out the locations, the debug records and the calls of `llvm.dbg.*`.
+    pub fn drop_debug_records(&mut self) {
         self.keeps_debug_records = false;
-        self.has_debug_records
+        self.is_edited |= self.has_debug_records;
+    }
+
+    pub fn retain_attachments(&mut self, keep: impl FnMut(&Attachment) -> bool) {
+        let count = self.attachments.len();
+        self.attachments.retain(keep);
+        self.is_edited |= self.attachments.len() < count;
     }
 
     /// Where in [`Self::nodes`] an ID is, if it is the body's own.
@@ -97,6 +105,7 @@ impl MetadataTable for LocalMetadata<'_> {
     fn set_slots(&mut self, id: MetadataId, slots: Vec<u64>) {
         if let Some(Node::Record(record)) = self.position(id).map(|position| &mut self.nodes[position]) {
             record.operands = slots;
+            self.is_edited = true;
         }
     }
 }

@@ -9,12 +9,15 @@ use crate::schema::codes::{block, instruction, metadata};
 use crate::schema::{self, Fault, MetadataId, Reference, Space, Visitor, Watcher, strings};
 
 impl LocalMetadata<'_> {
-    /// The function block, alone at the top of a bitstream.
-    pub fn write(mut self) -> Result<Vec<u8>> {
+    /// The function block, alone at the top of a bitstream. `None` if it would have the records that it has.
+    pub fn write(mut self) -> Result<Option<Vec<u8>>> {
         if !self.keeps_debug_records {
             self.renumber_instructions();
         }
         let is_used = self.used_nodes();
+        if !self.is_edited && !is_used.contains(&false) {
+            return Ok(None);
+        }
         let mut next_id = self.ids().start;
         let new_id = |&is_used: &bool| {
             next_id += u32::from(is_used);
@@ -36,7 +39,7 @@ impl LocalMetadata<'_> {
         if writer.strands_bundle {
             return Err(Error::unsupported("cannot strip a call of llvm.dbg.* that has an operand bundle"));
         }
-        Ok(writer.out.finish())
+        Ok(Some(writer.out.finish()))
     }
 
     /// Attachments count the instructions before theirs, calls of `llvm.dbg.*` included.

@@ -16,9 +16,8 @@ pub(super) fn strip(draft: &mut Draft, fate: &Fate) -> Result<()> {
 }
 
 /// A domain is `!{itself, "label"}` and a scope is `!{itself, domain, "label"}`. Being themselves is what tells them
-/// apart, so the label is optional. Returns whether there was one.
-fn drop_labels(table: &mut impl MetadataTable) -> bool {
-    let mut is_changed = false;
+/// apart, so the label is optional.
+fn drop_labels(table: &mut impl MetadataTable) {
     for tuple in table.tuples() {
         let mut slots = table.slots(tuple);
         let is_string =
@@ -31,8 +30,6 @@ fn drop_labels(table: &mut impl MetadataTable) -> bool {
         if is_labelled {
             slots.pop();
             table.set_slots(tuple, slots);
-            is_changed = true;
         }
     }
-    is_changed
 }
