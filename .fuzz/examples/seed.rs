@@ -1,28 +1,42 @@
-//! Fills `.fuzz/corpus` from `testdata`.
+//! Fills `.fuzz/corpus` from `testdata`, and from any folders that are named.
 
-use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use dxtrim::{Bundle, Options};
+use walkdir::WalkDir;
+
+/// Larger seeds slow the fuzzer more than they teach it.
+const LARGEST: u64 = 40_000;
 
 fn main() -> std::io::Result<()> {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    for (kind, input) in [("bitcode", "input.bc"), ("dxil", "input.dxil")] {
-        for case in fs::read_dir(here.join("../testdata").join(kind))? {
-            let case = case?;
-            // A case that is refused may be too damaged to take apart.
-            if !fs::read_to_string(case.path().join("case.json"))?.contains(r#""error": null"#) {
-                continue;
-            }
-            let file = fs::read(case.path().join(input))?;
+    let folders = [here.join("../testdata")].into_iter().chain(env::args_os().skip(1).map(PathBuf::from));
+    let mut count = 0_usize;
+    let mut save = |target: &str, seed: &[u8]| {
+        let folder = here.join("corpus").join(target);
+        fs::create_dir_all(&folder)?;
+        (0..3).try_for_each(|_| {
+            count += 1;
+            // The first byte picks the options.
+            fs::write(folder.join(format!("seed-{count}")), [&[(count * 37) as u8], seed].concat())
+        })
+    };
+    let mut rewrite = Options::default();
+    rewrite.compact = true;
+    for entry in folders.flat_map(WalkDir::new) {
+        let entry = entry?;
+        if !entry.file_type().is_file() || entry.metadata()?.len() > LARGEST {
+            continue;
+        }
+        let file = fs::read(entry.path())?;
+        let Ok(bundle) = Bundle::open(&file) else { continue };
+        if bundle.members()[0].name.is_some() {
+            ["wrapper", "wrapped"].iter().try_for_each(|target| save(target, &file))?;
+        } else if dxtrim::trim(&file, &rewrite).is_ok() && matches!(&file[..2], b"BC" | b"DX") {
+            // One that is refused may be too damaged to take apart.
             for target in dxtrim_fuzz::TARGETS {
-                let folder = here.join("corpus").join(target.name);
-                fs::create_dir_all(&folder)?;
-                let Some(seed) = (target.seed)(&file) else { continue };
-                for choice in [0, 5, 14] {
-                    fs::write(
-                        folder.join(format!("{}-{choice}", case.file_name().display())),
-                        [&[choice], &seed[..]].concat(),
-                    )?;
-                }
+                (target.seed)(&file).map(|seed| save(target.name, &seed)).transpose()?;
             }
         }
     }

@@ -70,8 +70,9 @@ const OPERATIONS: [(&str, Estimate); 23] = [
 
 /// The operations that a function calls, each with its name after `dx.op.`.
 pub(super) fn called_by<'m>(module: &'m Module, function: ValueId) -> impl Iterator<Item = (ValueId, &'m [u8])> {
-    let calls = module.uses(function).references.iter().filter(|reference| reference.role == Role::Call);
-    let callees = calls.filter_map(|reference| module.as_global(reference.item()));
+    let mut calls = module.uses(function).references.to_vec();
+    calls.retain(|reference| reference.role == Role::Call);
+    let callees = calls.into_iter().filter_map(|reference| module.as_global(reference.item()));
     callees.filter_map(|callee| Some((callee, module.name(callee).strip_prefix(b"dx.op.")?)))
 }
 

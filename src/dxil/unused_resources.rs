@@ -46,7 +46,7 @@ fn used_according_to(rdat: &Rdat, dxil: &Dxil) -> HashSet<ValueId> {
 
 /// Without RDAT to say so, the dead bodies have to be read after all.
 fn used_by_dead_code(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<HashSet<ValueId>> {
-    let dead = graph.module.select(|id, global| global.body.is_some() && !liveness.reaches(id));
+    let dead = graph.module.select(|id, global| global.has_body() && !liveness.reaches(id));
     if dead.is_empty() {
         return Ok(HashSet::default());
     }

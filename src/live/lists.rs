@@ -17,7 +17,8 @@ const DEFAULT_PRIORITY: u64 = 65535;
 
 /// The globals that the named lists hold.
 pub(crate) fn members(module: &Module, lists: &[&str]) -> Result<HashSet<ValueId>> {
-    let mut pending: Vec<ValueId> = lists.iter().filter_map(|list| module.global(module.find(list)?).target).collect();
+    let mut pending: Vec<ValueId> =
+        lists.iter().filter_map(|list| module.global(module.find(list)?).target()).collect();
     let mut seen = HashSet::default();
     while let Some(value) = pending.pop() {
         if seen.insert(value) {
@@ -54,7 +55,7 @@ impl FewerConstructors {
         let Some(list) = module.find(CONSTRUCTORS).filter(|&list| module.global(list).is_variable()) else {
             return Ok(None);
         };
-        let all = match module.global(list).target {
+        let all = match module.global(list).target() {
             Some(array) if module.constant_code(array) == Some(constant::AGGREGATE) => {
                 module.constant_operands(array)?
             }

@@ -3,7 +3,7 @@
 use super::{Graph, Named, Reason};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::bitstream::Record;
-use crate::schema::{Item, ItemSet, Space, ValueId};
+use crate::schema::{Item, ItemSet, MaybeId, Space, ValueId};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
@@ -52,8 +52,8 @@ pub(crate) struct Liveness {
 /// How a global was first reached.
 #[derive(Clone, Copy)]
 struct Arrival {
-    /// `None` for a root.
-    from: Option<ValueId>,
+    /// None for a root.
+    from: MaybeId,
     reason: Reason,
 }
 
@@ -93,12 +93,13 @@ impl Liveness {
 
     /// Whether a global is reached by no other: it is a root, or root metadata names it.
     pub fn is_root(&self, global: ValueId) -> bool {
-        self.arrivals[global.index()].is_some_and(|arrival| arrival.from.is_none())
+        self.arrivals[global.index()].is_some_and(|arrival| arrival.from.get().is_none())
     }
 
     /// The last step of a shortest chain from a root. `None` if the global is dead.
     pub fn cause(&self, global: ValueId) -> Option<Cause> {
-        self.arrivals[global.index()].map(|Arrival { from, reason }| Cause { from: from.map(Named::Global), reason })
+        let Arrival { from, reason } = self.arrivals[global.index()]?;
+        Some(Cause { from: from.get().map(ValueId).map(Named::Global), reason })
     }
 }
 
@@ -122,19 +123,19 @@ struct Reached {
 
 impl Marker<'_, '_> {
     fn drain(mut self) -> Result<Liveness> {
-        self.mark_pending(None)?;
+        self.mark_pending(MaybeId::default())?;
         while !self.wave.is_empty() {
             self.graph.module.prepare_uses(&self.wave, self.graph.threads);
             for global in std::mem::take(&mut self.wave) {
                 self.enqueue_successors(global.into(), None)?;
-                self.mark_pending(Some(global))?;
+                self.mark_pending(MaybeId::some(global.0))?;
             }
         }
         Ok(self.found)
     }
 
     /// Goes through constants, comdats and metadata as far as the globals behind them.
-    fn mark_pending(&mut self, from: Option<ValueId>) -> Result<()> {
+    fn mark_pending(&mut self, from: MaybeId) -> Result<()> {
         let mut next = 0;
         while let Some(&Reached { item, reason }) = self.pending.get(next) {
             next += 1;

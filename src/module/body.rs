@@ -47,7 +47,7 @@ pub(crate) struct Body<'b> {
 impl<'a> Module<'a> {
     /// The body that the input gives a function. `None` for any other global.
     pub(super) fn body(&self, function: ValueId) -> Option<Body<'a>> {
-        Some(Body { function, bytes: self.stream.bytes, block: self.global(function).body? })
+        Some(Body { function, bytes: self.stream.bytes, block: self.bodies[self.global(function).body_index()?] })
     }
 
     /// Visits a body, with `record` as the buffer.

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::bitstream::{Block, Record};
+use crate::bitstream::Record;
 use crate::schema::codes::module as code;
 use crate::schema::globals::{
     self, ADDRESS_SPACE_SHIFT, ATTRIBUTES, COMDAT_ID, EXPLICIT_TYPE, INITIALIZER, Slot, linkage,
 };
-use crate::schema::{Context, Fault, TypeId, ValueId};
+use crate::schema::{Context, Fault, MaybeId, TypeId, ValueId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GlobalKind {
@@ -66,13 +66,12 @@ pub(crate) struct Global {
     /// Whether a pointer in the record's type is the global's own address. The scan then looks behind it.
     pub(super) may_state_pointer_type: bool,
     pub address_space: u32,
-    /// A variable's initializer, an alias's aliasee or an ifunc's resolver.
-    pub target: Option<ValueId>,
+    /// For a function, which of the module's bodies it has. For any other, its [`Self::target`].
+    pub(super) contents: MaybeId,
     /// An alias is in that of the object behind it.
-    pub(super) comdat: Option<u32>,
-    pub(super) attributes: Option<u32>,
+    pub(super) comdat: MaybeId,
+    pub(super) attributes: MaybeId,
     pub(super) name: Range<u32>,
-    pub body: Option<Block>,
 }
 
 impl Global {
@@ -95,14 +94,13 @@ impl Global {
             value_type: TypeId(0),
             may_state_pointer_type: record.code == code::FUNCTION,
             address_space: 0,
-            target: None,
-            comdat: None,
-            attributes: None,
+            contents: MaybeId::default(),
+            comdat: MaybeId::default(),
+            attributes: MaybeId::default(),
             name: match *name {
                 [offset, size] => narrow(offset)?..narrow(offset.saturating_add(size))?,
                 _ => 0..0,
             },
-            body: None,
         };
         let layout = globals::layout(record.code);
         if !layout[..operands.len().min(layout.len())].contains(&Slot::Linkage) {
@@ -124,13 +122,13 @@ impl Global {
                 }
                 Slot::DllStorage => global.is_dll_export = operand == globals::DLL_EXPORT && !global.linkage.is_local(),
                 Slot::ExternallyInitialized => global.is_externally_initialized = operand != 0,
-                Slot::Aliasee => global.target = Some(ValueId::from_operand(operand)),
+                Slot::Aliasee => global.contents = MaybeId::some(ValueId::from_operand(operand).0),
                 INITIALIZER => {
-                    global.target = operand.checked_sub(1).map(ValueId::from_operand);
+                    global.contents = MaybeId::from_slot(operand);
                     global.is_definition = operand != 0;
                 }
-                COMDAT_ID => global.comdat = narrow(operand)?.checked_sub(1),
-                ATTRIBUTES => global.attributes = narrow(operand)?.checked_sub(1),
+                COMDAT_ID => global.comdat = MaybeId::from_slot(operand),
+                ATTRIBUTES => global.attributes = MaybeId::from_slot(operand),
                 _ => {}
             }
         }
@@ -139,6 +137,21 @@ impl Global {
 
     pub fn is_function(&self) -> bool {
         self.kind == GlobalKind::Function
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.is_function() && self.is_definition
+    }
+
+    /// A variable's initializer, an alias's aliasee or an ifunc's resolver.
+    pub fn target(&self) -> Option<ValueId> {
+        self.contents.get().filter(|_| !self.is_function()).map(ValueId)
+    }
+
+    /// Which of the module's bodies is its own.
+    #[inline]
+    pub(super) fn body_index(&self) -> Option<usize> {
+        self.contents.get().filter(|_| self.is_function()).map(|index| index as usize)
     }
 
     pub fn is_variable(&self) -> bool {

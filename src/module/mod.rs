@@ -39,6 +39,8 @@ pub(crate) struct Module<'a> {
     pub stream: Stream<'a>,
     /// The blocks in the module block, function bodies aside.
     pub blocks: Vec<Block>,
+    /// In the order of their functions.
+    pub bodies: Vec<Block>,
     pub triple: Vec<u8>,
     pub data_layout: Vec<u8>,
     /// The assembly text that stands outside any function.
@@ -129,7 +131,7 @@ impl<'a> Module<'a> {
 
     /// The functions that have a body.
     pub fn definitions(&self) -> Vec<ValueId> {
-        self.select(|_, global| global.body.is_some())
+        self.select(|_, global| global.has_body())
     }
 
     pub fn is_global(&self, value: ValueId) -> bool {

@@ -98,7 +98,7 @@ impl<'m> Plan<'m> {
 
     /// The functions whose bodies are written, in order.
     pub fn bodies(&self) -> Vec<ValueId> {
-        self.draft.module.select(|id, global| global.body.is_some() && self.keeps(id))
+        self.draft.module.select(|id, global| global.has_body() && self.keeps(id))
     }
 
     /// The new ID of a module-level item, or [`GONE`].

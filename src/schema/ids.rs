@@ -120,6 +120,26 @@ impl MetadataId {
     }
 }
 
+/// An ID or none, in half the room of an `Option`. That counts where each global has one.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct MaybeId(u32);
+
+impl MaybeId {
+    /// From an operand in which zero is none. One that is too large to be an ID stays out of range.
+    pub fn from_slot(slot: u64) -> Self {
+        Self(slot.try_into().unwrap_or(u32::MAX))
+    }
+
+    pub fn some(id: u32) -> Self {
+        Self(id.saturating_add(1))
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> Option<u32> {
+        self.0.checked_sub(1)
+    }
+}
+
 /// One `T` for each [`Space`].
 #[derive(Clone, Default)]
 pub(crate) struct PerSpace<T>([T; Space::ALL.len()]);

@@ -23,7 +23,7 @@ pub(crate) mod summary;
 pub(crate) mod types;
 
 use self::codes::{SOLE_RECORD, attribute, block, constant, module, value_name};
-pub(crate) use self::ids::{Item, ItemSet, MetadataId, PerSpace, Space, TypeId, ValueId};
+pub(crate) use self::ids::{Item, ItemSet, MaybeId, MetadataId, PerSpace, Space, TypeId, ValueId};
 pub(crate) use self::operands::{Context, Signature};
 use self::operands::{Operands, Walked};
 pub(crate) use self::reference::{Fault, GONE, Reference, Role, Roles, Spelling, Visitor, Watcher};

@@ -17,7 +17,7 @@ pub(crate) struct Context {
     pub summary_version: u64,
     /// By type ID, for function types.
     pub signatures: Vec<Option<Signature>>,
-    /// By global, for functions.
+    /// By global, for functions. Only calls from before the string table leave their type unsaid, so it is empty since.
     pub function_types: Vec<Option<TypeId>>,
     /// The `llvm.dbg.*` functions.
     pub debug_intrinsics: HashSet<u32>,

@@ -5,7 +5,7 @@
 
 use std::path::Component;
 
-use dxtrim::{Bundle, Member, Options, Strip};
+use dxtrim::{Bundle, Member, Options, Shader, Strip};
 
 use super::bits::{self, Node};
 use super::{container, pack, wrappers};
@@ -17,7 +17,7 @@ pub struct Target {
     pub seed: fn(&[u8]) -> Option<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 10] = [
+pub const TARGETS: [Target; 11] = [
     Target { name: "bitstream", run: check, seed: |file| container::modules(file).into_iter().next() },
     Target {
         name: "module",
@@ -43,6 +43,7 @@ pub const TARGETS: [Target; 10] = [
         },
         seed: |file| of_library(file, || flatten(&container::modules(file)[0])),
     },
+    Target { name: "pdb", run: follow_with_pdb, seed: |file| Some(WITH_PDBS[file.len() / 4 % 2].1.to_vec()) },
     Target {
         name: "wrapper",
         run: rewrap,
@@ -93,6 +94,21 @@ fn rewrap(choice: u8, file: &[u8]) {
     assert!(again.with_members(&new).unwrap() == rebuilt);
 }
 
+const WITH_PDBS: [(&[u8], &[u8]); 2] = [
+    (include_bytes!("../../testdata/pdb/full.dxil"), include_bytes!("../../testdata/pdb/full.pdb")),
+    (include_bytes!("../../testdata/pdb/slim.dxil"), include_bytes!("../../testdata/pdb/slim.pdb")),
+];
+
+/// A new PDB is read again, and is that of the trimmed shader.
+fn follow_with_pdb(choice: u8, pdb: &[u8]) {
+    let is_its_own = |(_, own): &&(&[u8], &[u8])| dxtrim::pdb_hash(own).ok() == dxtrim::pdb_hash(pdb).ok();
+    let (shader, _) = WITH_PDBS.iter().find(is_its_own).unwrap_or(&WITH_PDBS[0]);
+    let Ok(trimmed) = Shader::parse(shader).unwrap().trim_with_pdb(pdb, &options(choice)) else { return };
+    if let Some(new) = trimmed.pdb {
+        assert_eq!(Some(dxtrim::pdb_hash(&new.bytes).expect("an output is an input")), trimmed.report.new_hash);
+    }
+}
+
 fn small_pack(file: &[u8]) -> Vec<u8> {
     pack::of(&[("a", file), ("b/c", &[file, b"!"].concat())], |options| options.single_threaded = true).0
 }
@@ -130,11 +146,9 @@ pub fn run(target: &str, data: &[u8]) {
     }
 }
 
-/// Nothing panics; and an output is read again, is a fixed point, and is no larger for being compact.
-fn check(choice: u8, input: &[u8]) {
+fn options(choice: u8) -> Options {
     let mut options = Options::default();
     options.compact = choice & COMPACT != 0;
-    options.compressible = !options.compact && choice >> 5 == 5;
     options.strip.extend((choice & 2 != 0).then_some(Strip::Names));
     options.shaders_only = choice & 0x1c == 0x1c;
     options.exports.extend(
@@ -142,8 +156,21 @@ fn check(choice: u8, input: &[u8]) {
             .split_terminator(',')
             .map(String::from),
     );
+    match choice >> 5 {
+        1 => options.strip.push(Strip::Debug),
+        2 => options.strip.extend(Strip::ALL.iter().filter(|&&strip| strip != Strip::Names)),
+        3 => options.exclude = std::mem::take(&mut options.exports),
+        4 => (options.keep, options.keep_hash) = (vec!["*i*".into()], true),
+        5 => options.compressible = !options.compact,
+        _ => {}
+    }
     (options.sign, options.allow_unmatched_names, options.single_threaded) = (true, true, true);
+    options
+}
 
+/// Nothing panics; and an output is read again, is a fixed point, and is no larger for being compact.
+fn check(choice: u8, input: &[u8]) {
+    let mut options = options(choice);
     match choice >> 5 {
         6 => drop(dxtrim::why(input, "*", &options)),
         7 => {

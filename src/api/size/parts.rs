@@ -33,9 +33,8 @@ pub(super) fn measure(name: &str, bytes: usize, module: Option<&Module>) -> Part
     let mut part = PartSize { name: name.to_owned(), bytes, blocks: Vec::new() };
     let Some(module) = module else { return part };
     let top_level = module.stream.blocks.iter().filter(|block| block.id != block::MODULE);
-    let bodies = module.globals().filter_map(|(_, global)| global.body.as_ref());
     let mut rest = bytes;
-    for block in top_level.chain(&module.blocks).chain(bodies) {
+    for block in top_level.chain(&module.blocks).chain(&module.bodies) {
         part.add_block(block_label(block.id), block.size().min(rest));
         rest = rest.saturating_sub(block.size());
     }

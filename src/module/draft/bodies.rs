@@ -1,5 +1,7 @@
 //! Function bodies that stand in for the input's, because their own metadata has been edited.
 
+use std::borrow::Cow;
+
 use super::Draft;
 use crate::base::error::Result;
 use crate::base::threads::Threads;
@@ -18,8 +20,8 @@ pub(super) struct EditedBody {
 impl Draft<'_> {
     /// What a global's body refers to by now.
     #[inline]
-    pub fn uses(&self, global: ValueId) -> &Uses {
-        self.bodies.get(&global).map_or_else(|| self.module.uses(global), |edited| &edited.uses)
+    pub fn uses(&self, global: ValueId) -> Cow<'_, Uses> {
+        self.bodies.get(&global).map_or_else(|| self.module.uses(global), |edited| Cow::Borrowed(&edited.uses))
     }
 
     /// Lets `edit` change the metadata of each body among `globals`.

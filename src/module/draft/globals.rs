@@ -12,12 +12,11 @@ pub(crate) struct GlobalEdit {
     pub leaves_comdat: bool,
     /// Whether it goes although it is live, because all that used it is stripped.
     pub is_dropped: bool,
-    new_name: Option<Run>,
 }
 
 /// A part of the string table.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Run {
+#[derive(Clone, Copy)]
+pub(super) struct Run {
     offset: u32,
     size: u32,
 }
@@ -40,7 +39,8 @@ impl Draft<'_> {
     pub fn rename(&mut self, global: ValueId, name: &[u8]) {
         if name != self.module.name(global) {
             let offset = self.module.names.len() + self.new_names.len();
-            self.global_mut(global).new_name = Some(Run { offset: offset as u32, size: name.len() as u32 });
+            self.renamed.resize(self.globals.len(), None);
+            self.renamed[global.index()] = Some(Run { offset: offset as u32, size: name.len() as u32 });
             self.new_names.extend(name);
             self.changes_object_code = true;
         }
@@ -73,7 +73,7 @@ impl Draft<'_> {
     }
 
     pub(in crate::module) fn new_name(&self, global: ValueId) -> Option<&[u8]> {
-        let Run { offset, size } = self.global(global).new_name?;
+        let Run { offset, size } = (*self.renamed.get(global.index())?)?;
         self.string(offset.into(), size.into())
     }
 
@@ -88,13 +88,15 @@ impl Draft<'_> {
 
     #[inline]
     pub(super) fn edit_global(&self, global: ValueId, record: &mut Record) {
+        if let Some(&Some(Run { offset, size })) = self.renamed.get(global.index())
+            && self.module.context.has_strtab
+        {
+            record.operands[globals::NAME_OFFSET] = offset.into();
+            record.operands[globals::NAME_SIZE] = size.into();
+        }
         let edit = self.global(global);
         if *edit == GlobalEdit::default() {
             return;
-        }
-        if let Some(Run { offset, size }) = edit.new_name.filter(|_| self.module.context.has_strtab) {
-            record.operands[globals::NAME_OFFSET] = offset.into();
-            record.operands[globals::NAME_SIZE] = size.into();
         }
         for (slot, operand) in self.slots(record) {
             match slot {

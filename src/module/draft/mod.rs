@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::bodies::EditedBody;
 pub(crate) use self::globals::GlobalEdit;
+use self::globals::Run;
 use super::Module;
 use super::inspect::{Edits, Unedited};
 use crate::base::error::Result;
@@ -26,6 +27,8 @@ pub(crate) struct Draft<'m> {
     pub changes_object_code: bool,
     /// By global.
     pub(super) globals: Vec<GlobalEdit>,
+    /// By global, once any has a new name.
+    renamed: Vec<Option<Run>>,
     /// The globals' new names, end to end. They are numbered as if they followed the module's.
     pub(super) new_names: Vec<u8>,
     pub(super) added: PerSpace<Vec<Addition>>,
@@ -67,6 +70,7 @@ impl<'m> Draft<'m> {
             detached: HashSet::default(),
             changes_object_code: false,
             globals: vec![GlobalEdit::default(); module.global_count()],
+            renamed: Vec::new(),
             new_names: Vec::new(),
             added: PerSpace::default(),
             replaced: HashMap::default(),

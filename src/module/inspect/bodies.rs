@@ -10,7 +10,7 @@ use crate::schema::{Fault, Reference, Role, Space, TypeId, ValueId, Visitor, con
 
 impl Module<'_> {
     pub fn body_size(&self, global: ValueId) -> usize {
-        self.global(global).body.map_or(0, |body| body.size())
+        self.body(global).map_or(0, |body| body.block.size())
     }
 
     /// Shows `see` each piece of inline assembly that the module or one of `functions` holds.

@@ -11,7 +11,7 @@ use crate::schema::{Item, MetadataId, Space, ValueId, attributes};
 
 impl Module<'_> {
     pub fn comdat(&self, global: ValueId) -> Option<Item> {
-        self.global(global).comdat.map(|comdat| Space::Comdat.item(comdat as usize))
+        self.global(global).comdat.get().map(|comdat| Space::Comdat.item(comdat as usize))
     }
 
     pub fn comdat_members(&self, comdat: Item) -> &[ValueId] {
@@ -57,7 +57,8 @@ impl Module<'_> {
             list_has_it.push(groups.into_iter().any(|group| group_has_it[group as usize]));
         }
         Ok(self.select(|_, global| {
-            global.is_function() && global.attributes.is_some_and(|list| list_has_it.get(list as usize) == Some(&true))
+            global.is_function()
+                && global.attributes.get().is_some_and(|list| list_has_it.get(list as usize) == Some(&true))
         }))
     }
 

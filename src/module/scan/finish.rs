@@ -11,7 +11,7 @@ use crate::module::uses::UsesCache;
 use crate::module::{Global, GlobalKind, Module};
 use crate::schema::codes::{block, constant, types};
 use crate::schema::types::{POINTEE, POINTER_ADDRESS_SPACE};
-use crate::schema::{Space, TypeId, ValueId};
+use crate::schema::{MaybeId, Space, TypeId, ValueId};
 
 impl Scan<'_> {
     pub(super) fn finish(&mut self) -> Result<()> {
@@ -20,7 +20,7 @@ impl Scan<'_> {
             module.producer.is_none() && !module.context.has_strtab && !self.has_strings_record;
         module.attachments.sort_by_key(|&(global, _)| global);
         module.resolve_value_types()?;
-        module.assign_bodies(&self.bodies)?;
+        module.assign_bodies()?;
         module.check_globals()?;
         module.find_debug_intrinsics();
         module.group_comdats()?;
@@ -58,21 +58,21 @@ impl Module<'_> {
                 return Err(damaged("a global has a type that it cannot have"));
             }
         }
-        let function_type = |global: &Global| global.is_function().then_some(global.value_type);
-        self.context.function_types = self.globals.iter().map(function_type).collect();
+        if !self.context.has_strtab {
+            let function_type = |global: &Global| global.is_function().then_some(global.value_type);
+            self.context.function_types = self.globals.iter().map(function_type).collect();
+        }
         Ok(())
     }
 
-    /// Bodies come in the order of their functions.
-    fn assign_bodies(&mut self, bodies: &[Block]) -> Result<()> {
-        let is_defined = |global: &&mut Global| global.is_function() && global.is_definition;
-        if self.globals.iter_mut().filter(is_defined).count() != bodies.len() {
+    fn assign_bodies(&mut self) -> Result<()> {
+        if self.globals.iter().filter(|global| global.has_body()).count() != self.bodies.len() {
             return Err(damaged("the functions and their bodies differ in number"));
         }
-        for (function, &body) in self.globals.iter_mut().filter(is_defined).zip(bodies) {
-            function.body = Some(body);
+        for (function, index) in self.globals.iter_mut().filter(|global| global.has_body()).zip(0..) {
+            function.contents = MaybeId::some(index);
         }
-        self.uses = UsesCache::new(self.globals.len());
+        self.uses = UsesCache::new(&self.bodies);
         Ok(())
     }
 
@@ -84,8 +84,8 @@ impl Module<'_> {
             if global.name.end as usize > self.names.len() || room_for_names < 0 {
                 return Err(damaged("names do not fit the string table, which may be missing or cut short"));
             }
-            let lacks_target = global.target.is_some_and(|target| target.index() >= values);
-            let lacks_comdat = global.comdat.is_some_and(|comdat| comdat as usize >= comdats);
+            let lacks_target = global.target().is_some_and(|target| target.index() >= values);
+            let lacks_comdat = global.comdat.get().is_some_and(|comdat| comdat as usize >= comdats);
             if lacks_target || lacks_comdat {
                 return Err(damaged("a global refers to something that does not exist"));
             }
@@ -112,7 +112,7 @@ impl Module<'_> {
         }
         let mut members = vec![Vec::new(); self.count(Space::Comdat)];
         for (id, global) in self.globals() {
-            if let Some(comdat) = global.comdat {
+            if let Some(comdat) = global.comdat.get() {
                 members[comdat as usize].push(id);
             }
         }
@@ -121,19 +121,19 @@ impl Module<'_> {
     }
 
     /// `resolved` has what each value on a path has led to, so that no chain is walked twice and no cycle for ever.
-    fn comdat_behind(&self, alias: ValueId, resolved: &mut HashMap<ValueId, Option<u32>>) -> Result<Option<u32>> {
+    fn comdat_behind(&self, alias: ValueId, resolved: &mut HashMap<ValueId, MaybeId>) -> Result<MaybeId> {
         let (mut path, mut next) = (Vec::new(), Some(alias));
         let comdat = loop {
-            let Some(value) = next else { break None };
+            let Some(value) = next else { break MaybeId::default() };
             if let Some(&known) = resolved.get(&value) {
                 break known;
             }
             next = match self.globals.get(value.index()) {
-                Some(alias) if alias.kind == GlobalKind::Alias => alias.target,
+                Some(alias) if alias.kind == GlobalKind::Alias => alias.target(),
                 Some(object) => break object.comdat,
                 None => self.base_operand(value)?,
             };
-            resolved.insert(value, None);
+            resolved.insert(value, MaybeId::default());
             path.push(value);
         };
         resolved.extend(path.into_iter().map(|value| (value, comdat)));

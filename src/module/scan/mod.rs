@@ -31,7 +31,6 @@ impl<'a> Module<'a> {
 #[derive(Default)]
 struct Scan<'a> {
     module: Module<'a>,
-    bodies: Vec<Block>,
     constant_type: Option<TypeId>,
     int32: Option<TypeId>,
     /// A struct's or a named node's name, which has a record to itself just before.
@@ -85,7 +84,7 @@ impl<'a> Scan<'a> {
                     self.module.context.has_strtab = version == WITH_STRING_TABLE;
                 }
                 Entry::Record => self.record(block::MODULE, &mut record, 0, &reader)?,
-                Entry::Block(block) if block.id == block::FUNCTION => self.bodies.push(block),
+                Entry::Block(block) if block.id == block::FUNCTION => self.module.bodies.push(block),
                 Entry::Block(block) => self.inner_block(block, &mut info)?,
             }
         }
@@ -103,7 +102,7 @@ impl<'a> Scan<'a> {
         limits::TABLE_BLOCKS.check(self.module.blocks.len())?;
         let in_force = info.as_ref().unwrap_or(BlockInfo::EMPTY);
         match block.id {
-            BLOCKINFO if info.is_none() && self.bodies.is_empty() => {
+            BLOCKINFO if info.is_none() && self.module.bodies.is_empty() => {
                 *info = Some(BlockInfo::read(self.module.stream.bytes, block)?);
             }
             block::TYPES if self.module.count(Space::Type) > 0 => self.note_unknown_block(block),

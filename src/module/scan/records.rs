@@ -165,7 +165,7 @@ impl<'a> Scan<'a> {
     #[inline]
     fn add(&mut self, space: Space, place: Place) -> Noted {
         // A body numbers its own items from the module's count, which must be final by then.
-        if !self.bodies.is_empty() {
+        if !self.module.bodies.is_empty() {
             return Err(Fault::UnknownCode);
         }
         self.items += 1;

@@ -1,7 +1,8 @@
-//! What each function body refers to outside itself. A body is decoded for this once, and only on request.
+//! What each function body refers to outside itself. A body is decoded for this only on request.
 
 mod collect;
 
+use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock};
 
 use self::collect::Collector;
@@ -9,9 +10,13 @@ use super::Module;
 use super::body::Body;
 use crate::base::error::{Error, Result};
 use crate::base::threads::Threads;
+use crate::bitstream::Block;
 use crate::schema::{Reference, ValueId};
 
-#[derive(Default)]
+/// The uses of a smaller body would take more memory than it does, and are quickly found again.
+const SMALLEST_CACHED: usize = 64;
+
+#[derive(Clone, Default)]
 pub(crate) struct Uses {
     /// Each distinct reference to a module-level item, in order of appearance.
     pub references: Box<[Reference]>,
@@ -50,7 +55,8 @@ impl Stop {
 
 #[derive(Default)]
 pub(super) struct UsesCache {
-    by_global: Vec<OnceLock<Box<Uses>>>,
+    /// It ends with the last body that is large enough.
+    by_body: Vec<OnceLock<Box<Uses>>>,
     /// For the globals that have no body.
     none: Uses,
     /// A collector is as large as the module's tables, so threads pass them on rather than make their own.
@@ -58,24 +64,33 @@ pub(super) struct UsesCache {
 }
 
 impl UsesCache {
-    pub fn new(globals: usize) -> Self {
-        Self { by_global: (0..globals).map(|_| OnceLock::new()).collect(), ..Self::default() }
+    pub fn new(bodies: &[Block]) -> Self {
+        let count = bodies.iter().rposition(|body| body.size() >= SMALLEST_CACHED).map_or(0, |last| last + 1);
+        Self { by_body: vec![OnceLock::new(); count], ..Self::default() }
     }
 }
 
 impl Module<'_> {
     #[inline]
-    pub fn uses(&self, global: ValueId) -> &Uses {
-        match self.body(global) {
-            Some(body) => self.uses.by_global[global.index()].get_or_init(|| Box::new(self.collect_uses(body))),
-            None => &self.uses.none,
+    pub fn uses(&self, global: ValueId) -> Cow<'_, Uses> {
+        match (self.body(global), self.cached_uses(global)) {
+            (None, _) => Cow::Borrowed(&self.uses.none),
+            (Some(body), Some(cached)) => Cow::Borrowed(cached.get_or_init(|| Box::new(self.collect_uses(body)))),
+            (Some(body), None) => Cow::Owned(self.collect_uses(body)),
         }
     }
 
     /// Decodes bodies in parallel, for [`Self::uses`] to have them at hand.
     pub fn prepare_uses(&self, globals: &[ValueId], threads: Threads) {
-        let work = |&id: &ValueId| if self.uses.by_global[id.index()].get().is_none() { self.body_size(id) } else { 0 };
-        threads.ahead(globals, work, |&global| _ = self.uses(global));
+        let is_awaited = |&id: &ValueId| self.cached_uses(id).is_some_and(|cached| cached.get().is_none());
+        let awaited: Vec<ValueId> = globals.iter().copied().filter(is_awaited).collect();
+        threads.ahead(&awaited, |&id| self.body_size(id), |&id| _ = self.uses(id));
+    }
+
+    #[inline]
+    fn cached_uses(&self, global: ValueId) -> Option<&OnceLock<Box<Uses>>> {
+        let index = self.global(global).body_index().filter(|&index| self.bodies[index].size() >= SMALLEST_CACHED)?;
+        Some(&self.uses.by_body[index])
     }
 
     pub(super) fn collect_uses(&self, body: Body) -> Uses {

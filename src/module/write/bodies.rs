@@ -1,5 +1,7 @@
 //! Writes function bodies. Under the input's abbreviations, whatever keeps its numbers is copied as bits.
 
+use std::borrow::Cow;
+
 use foldhash::HashSet;
 
 use super::renumber::Renumber;
@@ -41,12 +43,13 @@ impl<'p, S: Sink> BodyWriter<'p, S> {
         let body = draft.body(function).expect("only definitions have bodies to write");
         if let Some(out) = self.out.verbatim() {
             let uses = draft.uses(function);
-            let changed_spaces = changed_spaces(self.plan, uses);
+            let changed_spaces = changed_spaces(self.plan, &uses);
             if changed_spaces == 0 && !draft.omits.local_names && !uses.has_use_lists {
                 out.copy(body.bytes, body.block);
                 return Ok(());
             }
-            (self.stops, self.changed_spaces) = (&uses.stops, changed_spaces | Stop::ALWAYS);
+            self.stops = if let Cow::Borrowed(cached) = uses { &cached.stops } else { &[] };
+            self.changed_spaces = changed_spaces | Stop::ALWAYS;
         }
         self.next_metadata = draft.module.count(Space::Metadata) as u32;
         self.dangling = HashSet::default();

@@ -97,7 +97,7 @@ fn library_prefix(fate: &Fate, named: &[ValueId]) -> String {
     const BITS: u32 = 40;
     let module = fate.module();
     let mut digest = Md5::new();
-    for &export in named.iter().filter(|&&id| module.global(id).body.is_some() && !fate.linkage(id).is_local()) {
+    for &export in named.iter().filter(|&&id| module.global(id).has_body() && !fate.linkage(id).is_local()) {
         digest.update(module.name(export));
     }
     format!("_{:010x}_", u128::from_le_bytes(digest.finalize().into()) >> (u128::BITS - BITS))
