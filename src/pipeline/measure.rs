@@ -8,7 +8,7 @@ use super::analyse::Analysis;
 use super::assemble::dependent_parts;
 use super::edit;
 use super::open::Input;
-use super::recipe::Recipe;
+use super::recipe::{Encoding, Recipe};
 use super::rewrite::{self, Rewrite, Task};
 use super::write::{self, Written};
 use crate::base::error::Result;
@@ -76,12 +76,23 @@ impl<'m, 'a> Meter<'m, 'a> {
         Ok(size)
     }
 
+    /// The size of an edited module under the abbreviations that it has, if it is to get others on request.
+    pub(super) fn size_in_own_encoding(&self, rewrite: &Rewrite) -> Result<Option<usize>> {
+        let task = rewrite.task;
+        if task.encoding == Encoding::Original || !task.edits() || task.is_always_compact() {
+            return Ok(None);
+        }
+        let measured = self.measure(&Rewrite { task: Task { encoding: Encoding::Original, ..task }, ..*rewrite })?;
+        Ok(Some(measured.map_or(rewrite.program.bitcode.len(), |measured| measured.bitcode_size)))
+    }
+
     fn measure(&self, rewrite: &Rewrite) -> Result<Option<Measured>> {
         if let Some(&known) = self.known().get(&rewrite.task) {
             return Ok(known);
         }
-        let measured =
-            write::write(&Rewrite { needs_hash: false, ..*rewrite }, edit::edit(rewrite)?)?.as_ref().map(Measured::of);
+        let rival_size = self.size_in_own_encoding(rewrite)?;
+        let written = write::write(&Rewrite { needs_hash: false, ..*rewrite }, edit::edit(rewrite)?, rival_size)?;
+        let measured = written.as_ref().map(Measured::of);
         self.known().insert(rewrite.task, measured);
         Ok(measured)
     }

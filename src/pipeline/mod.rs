@@ -29,11 +29,14 @@ use crate::base::report::Report;
 pub(crate) fn trim(input: &Input, pdb: Option<&[u8]>, options: &Options) -> Result<(Output, Report)> {
     let analysis = analyse(input, options)?;
     let recipe = Recipe::new(input, &analysis, options)?;
+    let meter = Meter::new(input, &analysis, pdb.is_some());
     let modules = rewrite::for_each_module(input, &analysis, &recipe, |rewrite| {
+        // First, so that the two encodings are never in memory together.
+        let rival_size = meter.size_in_own_encoding(rewrite)?;
         let draft = edit::edit(rewrite)?;
-        write::write(rewrite, draft)
+        write::write(rewrite, draft, rival_size)
     })?;
-    let meter = Meter::new(input, &analysis, pdb.is_some()).knowing(&modules);
+    let meter = meter.knowing(&modules);
     let output = assemble::assemble(input, &analysis, &recipe, modules, pdb, options.sign)?;
     let report = report::report(input, &analysis, &recipe, &output, &meter, options)?;
     Ok((output, report))

@@ -46,7 +46,8 @@ fn for_new_hash(old: &[u8], shader: &Container, new_hash: Hash, analysis: &Analy
 /// A PDB is where the names are wanted, and no driver's to read, so it is neither stripped nor encoded again.
 fn trim_copy<'p>(part: Part<'p>, analysis: &Analysis) -> Result<Option<Pieces<'p>>> {
     let copy = Program::in_part(part)?;
-    let written =
-        rewrite::for_copy(&copy, analysis, &Recipe::default(), |rewrite| write::write(rewrite, edit::edit(rewrite)?))?;
+    let written = rewrite::for_copy(&copy, analysis, &Recipe::default(), |rewrite| {
+        write::write(rewrite, edit::edit(rewrite)?, None)
+    })?;
     Ok(copy.header.zip(written).map(|(header, written)| header.with_bitcode(written.bitcode)))
 }

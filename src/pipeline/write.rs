@@ -19,7 +19,9 @@ pub(super) struct Written {
 }
 
 /// `None` if the module is to stay as it is.
-pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> {
+///
+/// `rival_size` is its size in its own encoding. Fitting can lose to that, and asking for it must never cost anything.
+pub(super) fn write(rewrite: &Rewrite, draft: Draft, rival_size: Option<usize>) -> Result<Option<Written>> {
     let (task, original, threads) = (rewrite.task, rewrite.program.bitcode, rewrite.fate.graph.threads);
     let is_another_program = task.trims || draft.drops_globals();
     let needed = needs::find(&draft, &rewrite.fate.liveness, &Followers::default())?;
@@ -30,8 +32,6 @@ pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> 
         Encoding::Original => plan.write(&Original, threads)?,
         Encoding::Compressible => plan.write(&Compressible::new(has_blobs), threads)?,
         Encoding::Compact => {
-            // First, so that the two are never in memory together.
-            let rival_size = unfitted_size(rewrite, &plan)?;
             let compact = Compact::new(&plan.bodies(), has_blobs, |&body, sampler| plan.write_body(body, sampler))?;
             let fitted = plan.write(&compact, threads)?;
             if rival_size.is_some_and(|size| size <= fitted.len()) { plan.write(&Original, threads)? } else { fitted }
@@ -44,10 +44,4 @@ pub(super) fn write(rewrite: &Rewrite, draft: Draft) -> Result<Option<Written>> 
     // Here, so that it overlaps with the work on the copies.
     let hash = (is_another_program && rewrite.needs_hash).then(|| container::hash_of(&bitcode));
     Ok(Some(Written { task, bitcode, is_another_program, hash }))
-}
-
-/// Fitting can lose to the abbreviations that a module already has, and asking for it must never cost anything.
-fn unfitted_size(rewrite: &Rewrite, plan: &Plan) -> Result<Option<usize>> {
-    let is_rival = rewrite.task.edits() && !rewrite.task.is_always_compact();
-    is_rival.then(|| Ok(plan.write(&Original, rewrite.fate.graph.threads)?.len())).transpose()
 }
