@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::lists;
 use crate::base::error::Result;
-use crate::module::{Global, GlobalKind, Linkage, Module};
+use crate::module::{Global, GlobalKind, Linkage, Marks, Module};
 use crate::schema::{Item, Space, ValueId};
 
 #[derive(Default)]
@@ -29,8 +29,7 @@ impl Hiding {
         let is_reserved = |id: ValueId| reserved.iter().any(|name| module.name(id) == name.as_bytes());
         Self::sparing(module, |id, global| {
             global.linkage == Linkage::AvailableExternally
-                || global.is_dll_export
-                || global.is_externally_initialized
+                || global.marks.intersects(Marks::DLL_EXPORT | Marks::EXTERNALLY_INITIALIZED)
                 || !global.linkage.is_local() && (exports.contains(&id) || used.contains(&id) || is_reserved(id))
         })
     }

@@ -71,7 +71,7 @@ impl Interface {
     pub fn of_shader(module: &Module, entries: Vec<ValueId>) -> Self {
         let is_entry: HashSet<ValueId> = entries.iter().copied().collect();
         let is_export = |global: &Global| {
-            global.is_definition && !global.is_variable() && global.linkage == Linkage::External && !global.is_hidden
+            global.is_definition && !global.is_variable() && global.linkage == Linkage::External && !global.is_hidden()
         };
         Self {
             exports: module.select(|id, global| is_export(global) && !is_entry.contains(&id)),
@@ -90,7 +90,7 @@ impl Interface {
         marked.retain(|&id| module.global(id).is_visible() && interface.entries.binary_search(&id).is_err());
 
         // Being visible marks a function too, but only where others are hidden.
-        let hides_any = module.globals().any(|(_, global)| global.has_body() && global.is_hidden);
+        let hides_any = module.globals().any(|(_, global)| global.has_body() && global.is_hidden());
         interface.exports.retain(|export| hides_any && marked.binary_search(export).is_err());
         interface.doubtful.extend(&interface.exports);
         interface.exports.extend(marked);

@@ -5,16 +5,22 @@ use crate::base::error::{Error, ErrorKind, Result};
 use crate::bitstream::Record;
 use crate::schema::{Item, ItemSet, MaybeId, Space, ValueId};
 
+/// A global, or metadata whose globals are all roots. Every global may be one, so the reason fills an item's padding.
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
-    /// A global, or metadata whose globals are all roots.
-    pub item: Item,
+    space: Space,
+    index: u32,
     pub reason: Reason,
 }
 
 impl Root {
     pub fn new(item: impl Into<Item>, reason: Reason) -> Self {
-        Self { item: item.into(), reason }
+        let Item { space, index } = item.into();
+        Self { space, index, reason }
+    }
+
+    pub fn item(self) -> Item {
+        Item { space: self.space, index: self.index }
     }
 
     pub fn all(items: impl IntoIterator<Item = impl Into<Item>>, reason: Reason) -> Vec<Self> {
@@ -72,12 +78,11 @@ impl Liveness {
 
     /// What is live once there are more roots.
     pub fn with_roots(mut self, graph: &Graph, roots: Vec<Root>) -> Result<Self> {
-        if roots.iter().any(|root| root.item.index as usize >= graph.module.count(root.item.space)) {
+        if roots.iter().any(|root| root.index as usize >= graph.module.count(root.space)) {
             return Err(Error::malformed("damaged bitcode: named metadata lists a node that does not exist"));
         }
         self.roots.extend(&roots);
-        let pending = roots.into_iter().map(|Root { item, reason }| Reached { item, reason }).collect();
-        let marker = Marker { graph, found: self, pending, wave: Vec::new(), record: Record::default() };
+        let marker = Marker { graph, found: self, pending: roots, wave: Vec::new(), record: Record::default() };
         marker.drain()
     }
 
@@ -108,17 +113,11 @@ impl Liveness {
 struct Marker<'g, 'm> {
     graph: &'g Graph<'m>,
     found: Liveness,
-    /// What the global at hand leads to.
-    pending: Vec<Reached>,
+    /// What the global at hand leads to. Each is a root of what lies behind it.
+    pending: Vec<Root>,
     /// The globals that are marked, and whose successors are not.
     wave: Vec<ValueId>,
     record: Record<'m>,
-}
-
-#[derive(Clone, Copy)]
-struct Reached {
-    item: Item,
-    reason: Reason,
 }
 
 impl Marker<'_, '_> {
@@ -137,7 +136,7 @@ impl Marker<'_, '_> {
     /// Goes through constants, comdats and metadata as far as the globals behind them.
     fn mark_pending(&mut self, from: MaybeId) -> Result<()> {
         let mut next = 0;
-        while let Some(&Reached { item, reason }) = self.pending.get(next) {
+        while let Some((item, reason)) = self.pending.get(next).map(|root| (root.item(), root.reason)) {
             next += 1;
             if !self.found.reached.insert(item) {
                 continue;
@@ -158,7 +157,7 @@ impl Marker<'_, '_> {
     fn enqueue_successors(&mut self, item: Item, inherited: Option<Reason>) -> Result<()> {
         let shown = self.graph.successors(item, &mut self.record, |successor, reason| {
             if !self.found.reached.contains(successor) {
-                self.pending.push(Reached { item: successor, reason: inherited.unwrap_or(reason) });
+                self.pending.push(Root::new(successor, inherited.unwrap_or(reason)));
             }
         });
         match shown {

@@ -17,7 +17,7 @@ pub(crate) fn sole_owners(
 ) -> Result<Vec<(Item, ValueId)>> {
     // `None` is many, or a root that stays.
     let mut owners: HashMap<Item, Option<ValueId>> = HashMap::default();
-    let as_owner = |root: &Root| (root.item, graph.module.as_global(root.item).filter(|_| droppable(root)));
+    let as_owner = |root: &Root| (root.item(), graph.module.as_global(root.item()).filter(|_| droppable(root)));
     let mut pending: Vec<(Item, Option<ValueId>)> = liveness.roots.iter().map(as_owner).collect();
     let mut record = Record::default();
     while let Some((item, claimant)) = pending.pop() {

@@ -113,7 +113,7 @@ impl Selection {
 
 /// Only globals are selected.
 fn global_of(root: &Root) -> ValueId {
-    ValueId(root.item.index)
+    ValueId(root.item().index)
 }
 
 fn requests<'n>(all: impl IntoIterator<Item = &'n Named>, reason: Reason) -> impl Iterator<Item = Request> {

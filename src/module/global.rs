@@ -54,17 +54,25 @@ impl Linkage {
     }
 }
 
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(crate) struct Marks: u8 {
+        const HIDDEN = 1;
+        const DLL_EXPORT = 1 << 1;
+        const EXTERNALLY_INITIALIZED = 1 << 2;
+        /// A pointer in the record's type is the global's own address. The scan then looks behind it.
+        const MAY_STATE_POINTER_TYPE = 1 << 3;
+    }
+}
+
+/// A module can have millions of these, so it is kept small.
 pub(crate) struct Global {
     pub kind: GlobalKind,
     pub linkage: Linkage,
     pub is_definition: bool,
-    pub is_hidden: bool,
-    pub is_dll_export: bool,
-    pub is_externally_initialized: bool,
+    pub marks: Marks,
     /// The type of what the global points to; for an alias of LLVM 3.7, the pointer's.
     pub value_type: TypeId,
-    /// Whether a pointer in the record's type is the global's own address. The scan then looks behind it.
-    pub(super) may_state_pointer_type: bool,
     pub address_space: u32,
     /// For a function, which of the module's bodies it has. For any other, its [`Self::target`].
     pub(super) contents: MaybeId,
@@ -88,11 +96,8 @@ impl Global {
             },
             linkage: Linkage::External,
             is_definition: true,
-            is_hidden: false,
-            is_dll_export: false,
-            is_externally_initialized: false,
+            marks: if record.code == code::FUNCTION { Marks::MAY_STATE_POINTER_TYPE } else { Marks::empty() },
             value_type: TypeId(0),
-            may_state_pointer_type: record.code == code::FUNCTION,
             address_space: 0,
             contents: MaybeId::default(),
             comdat: MaybeId::default(),
@@ -109,19 +114,18 @@ impl Global {
         for (&slot, &operand) in layout.iter().zip(operands) {
             match slot {
                 Slot::Type => global.value_type = TypeId::from_operand(operand),
-                Slot::VariableFlags if operand & EXPLICIT_TYPE == 0 => global.may_state_pointer_type = true,
+                Slot::VariableFlags if operand & EXPLICIT_TYPE == 0 => global.marks |= Marks::MAY_STATE_POINTER_TYPE,
                 Slot::VariableFlags => global.address_space = narrow(operand >> ADDRESS_SPACE_SHIFT)?,
                 Slot::AddressSpace => global.address_space = narrow(operand)?,
                 Slot::IsDeclaration => global.is_definition = operand == 0,
                 Slot::Linkage => {
                     global.linkage = Linkage::decode(operand);
-                    global.is_dll_export = operand == linkage::DLL_EXPORT_OLD;
+                    global.marks.set(Marks::DLL_EXPORT, operand == linkage::DLL_EXPORT_OLD);
                 }
-                Slot::Visibility => {
-                    global.is_hidden = operand == globals::HIDDEN_VISIBILITY && !global.linkage.is_local()
-                }
-                Slot::DllStorage => global.is_dll_export = operand == globals::DLL_EXPORT && !global.linkage.is_local(),
-                Slot::ExternallyInitialized => global.is_externally_initialized = operand != 0,
+                Slot::Visibility | Slot::DllStorage if global.linkage.is_local() => {}
+                Slot::Visibility => global.marks.set(Marks::HIDDEN, operand == globals::HIDDEN_VISIBILITY),
+                Slot::DllStorage => global.marks.set(Marks::DLL_EXPORT, operand == globals::DLL_EXPORT),
+                Slot::ExternallyInitialized => global.marks.set(Marks::EXTERNALLY_INITIALIZED, operand != 0),
                 Slot::Aliasee => global.contents = MaybeId::some(ValueId::from_operand(operand).0),
                 INITIALIZER => {
                     global.contents = MaybeId::from_slot(operand);
@@ -137,6 +141,10 @@ impl Global {
 
     pub fn is_function(&self) -> bool {
         self.kind == GlobalKind::Function
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.marks.contains(Marks::HIDDEN)
     }
 
     pub fn has_body(&self) -> bool {

@@ -19,7 +19,7 @@ mod write;
 use std::borrow::Cow;
 
 pub(crate) use self::draft::Draft;
-pub(crate) use self::global::{Global, GlobalKind, Linkage};
+pub(crate) use self::global::{Global, GlobalKind, Linkage, Marks};
 pub(crate) use self::inspect::Tuple;
 pub(crate) use self::local::LocalMetadata;
 pub(crate) use self::metadata_table::MetadataTable;

@@ -47,13 +47,13 @@ pub(super) struct Numbering {
 impl Numbering {
     /// `order` lists the old IDs of the survivors. A body's own IDs start at `first_local`.
     fn new(len: usize, first_local: usize, first_new: u32, order: impl Iterator<Item = u32>) -> Self {
-        let mut deltas: Vec<u32> = (0..len as u32).map(|old| GONE - old).collect();
+        let mut deltas: Vec<u32> = (0..len as u32 + 1).map(|old| GONE - old).collect();
         let mut count = first_new;
         for old in order {
             deltas[old as usize] = count.wrapping_sub(old);
             count += 1;
         }
-        deltas.push(count.wrapping_sub(first_local as u32));
+        deltas[len] = count.wrapping_sub(first_local as u32);
         Self { deltas, count }
     }
 

@@ -15,7 +15,7 @@ const LONGEST_CHAIN: usize = 16;
 pub(super) fn remove_roots(input: &Input, selection: &mut Selection) {
     let Selection { excluded, exports, kept, .. } = selection;
     let globals: HashSet<ValueId> = excluded.iter().filter_map(|&named| input.interface.global(named)).collect();
-    let is_left = |root: &Root| !globals.contains(&ValueId(root.item.index));
+    let is_left = |root: &Root| !globals.contains(&ValueId(root.item().index));
     selection.is_narrowed |= !exports.iter().all(is_left);
     exports.retain(is_left);
     kept.retain(is_left);

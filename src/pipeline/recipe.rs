@@ -80,7 +80,7 @@ impl<'r> Recipe<'r> {
 fn spared(input: &Input, analysis: &Analysis) -> HashSet<ValueId> {
     let module = &input.program.module;
     let mut spared: HashSet<ValueId> =
-        analysis.selection.kept.iter().filter_map(|root| module.as_global(root.item)).collect();
+        analysis.selection.kept.iter().filter_map(|root| module.as_global(root.item())).collect();
     let named: HashSet<&[u8]> = input.runtime_data.readable().iter().flat_map(|rdat| rdat.associated_names()).collect();
     if !named.is_empty() {
         spared.extend(

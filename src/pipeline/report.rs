@@ -53,9 +53,9 @@ fn removed(input: &Input, analysis: &Analysis) -> Vec<Symbol> {
     // A resource is listed as one, and not as its variable.
     let resources: HashSet<ValueId> = input.program.dxil().iter().flat_map(|dxil| dxil.resource_symbols()).collect();
     let globals = module.select(|id, _| !analysis.fate.keeps(id) && !resources.contains(&id));
-    let mut removed: Vec<Symbol> = globals.into_iter().map(|id| module.symbol(id)).collect();
-    removed.extend_from_slice(&analysis.fallout.removed);
-    removed.sort_by_key(|symbol| symbol.kind);
+    let symbols = globals.into_iter().map(|id| module.symbol(id));
+    let mut removed: Vec<Symbol> = symbols.chain(analysis.fallout.removed.iter().cloned()).collect();
+    removed.sort_by_cached_key(|symbol| symbol.kind);
     removed
 }
 

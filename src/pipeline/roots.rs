@@ -54,7 +54,7 @@ fn of_dxil(dxil: &Dxil, graph: &Graph, selection: &Selection) -> Result<Policy> 
     let mut selected = [selection.exports.as_slice(), &selection.kept, &lists(module)].concat();
     // DXC never writes an empty list of constructors.
     if let Some(emptied) = graph.constructors.as_ref().filter(|fewer| fewer.entries.is_empty()) {
-        selected.retain(|root| root.item != emptied.list.into());
+        selected.retain(|root| root.item() != emptied.list.into());
     }
     let without_shader = dxil.entries.iter().filter(|entry| entry.function.is_none());
     let mut given =

@@ -24,7 +24,7 @@ pub(super) fn measure(input: &Input, fate: &Fate) -> Result<Vec<ExportSize>> {
         |root: &Root| matches!(root.reason, Reason::Entry | Reason::Export | Reason::HitGroup | Reason::Associated);
     let exports = fate.liveness.roots.iter().filter(|root| is_export(root));
     let mut freed_bits: BTreeMap<ValueId, usize> =
-        exports.filter_map(|root| Some((module.as_global(root.item)?, 0))).collect();
+        exports.filter_map(|root| Some((module.as_global(root.item())?, 0))).collect();
     for (item, owner) in live::sole_owners(&fate.graph, &fate.liveness, is_export)? {
         *freed_bits.entry(owner).or_default() += bits_freed_with(module, item);
     }

@@ -8,7 +8,7 @@ use crate::base::limits;
 use crate::bitstream::Block;
 use crate::module::faults::damaged;
 use crate::module::uses::UsesCache;
-use crate::module::{Global, GlobalKind, Module};
+use crate::module::{Global, GlobalKind, Marks, Module};
 use crate::schema::codes::{block, constant, types};
 use crate::schema::types::{POINTEE, POINTER_ADDRESS_SPACE};
 use crate::schema::{MaybeId, Space, TypeId, ValueId};
@@ -46,8 +46,8 @@ impl Module<'_> {
     /// Older writers give a global the type of its address, where later ones give that of its value.
     fn resolve_value_types(&mut self) -> Result<()> {
         for index in 0..self.globals.len() {
-            let Global { value_type, may_state_pointer_type, .. } = self.globals[index];
-            if may_state_pointer_type && self.code(value_type) == Some(types::POINTER) {
+            let Global { value_type, marks, .. } = self.globals[index];
+            if marks.contains(Marks::MAY_STATE_POINTER_TYPE) && self.code(value_type) == Some(types::POINTER) {
                 let pointer = self.record(value_type)?;
                 self.globals[index].value_type = TypeId::from_operand(pointer.operand(POINTEE));
                 self.globals[index].address_space = pointer.operand(POINTER_ADDRESS_SPACE) as u32;
