@@ -65,9 +65,8 @@ pub(crate) struct Module<'a> {
     /// The string table, or the symbol table's names laid end to end.
     names: Cow<'a, [u8]>,
     constant_types: Vec<TypeId>,
-    /// DXIL's metadata is mostly numbers and casts, so these are kept at hand. By constant: the operand that a cast
-    /// converts, or else the first.
-    key_operands: Vec<u64>,
+    /// DXIL's metadata is mostly numbers and casts, so each constant's key operand is kept at hand, if it fits.
+    key_operands: Vec<u32>,
     /// By metadata: the value that it stands for, if it does.
     metadata_values: Vec<ValueId>,
     /// Sorted by type.

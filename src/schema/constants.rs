@@ -6,8 +6,11 @@ use super::reference::{Fault, Visitor};
 use super::signed;
 use crate::bitstream::Record;
 
-/// Of a CAST, after its opcode and the type of that operand.
-pub(crate) const CAST_OPERAND: usize = 2;
+/// The operand that a cast converts, or any other constant's first.
+#[inline]
+pub(crate) fn key_operand(record: &Record) -> u64 {
+    record.operand(if record.code == CAST { ["opcode", "type"].len() } else { 0 })
+}
 
 /// An integer's value, sign-extended, from its record's code and first operand.
 pub(crate) fn integer(code: u32, operand: u64) -> Option<u64> {

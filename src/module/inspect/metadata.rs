@@ -75,7 +75,7 @@ impl<'a> Module<'a> {
         let mut value = self.metadata_value(node)?;
         for _ in 0..MOST_CASTS {
             if self.constant_code(value) == Some(constant::CAST) {
-                value = ValueId::from_operand(self.key_operands[value.index() - self.global_count()]);
+                value = ValueId::from_operand(self.key_operand(value));
             }
         }
         self.is_global(value).then_some(value)

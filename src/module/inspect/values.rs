@@ -12,7 +12,18 @@ use crate::schema::{Space, TypeId, ValueId, constants};
 impl Module<'_> {
     /// An integer constant's value, sign-extended.
     pub fn integer(&self, value: ValueId) -> Option<u64> {
-        constants::integer(self.constant_code(value)?, self.key_operands[value.index() - self.global_count()])
+        constants::integer(self.constant_code(value)?, self.key_operand(value))
+    }
+
+    /// See [`constants::key_operand`].
+    pub(super) fn key_operand(&self, constant: ValueId) -> u64 {
+        let kept = self.key_operands[constant.index() - self.global_count()];
+        if kept < u32::MAX {
+            return kept.into();
+        }
+        let mut record = Record::default();
+        self.read(self.places[Space::Value][constant.index()], &mut record);
+        constants::key_operand(&record)
     }
 
     /// `None` for a global.

@@ -7,10 +7,9 @@ use crate::base::{limits, text};
 use crate::bitstream::Record;
 use crate::module::{Global, Place};
 use crate::schema::codes::{SOLE_RECORD, block, constant, identification, metadata, module, types, value_name};
-use crate::schema::constants::CAST_OPERAND;
 use crate::schema::metadata::{ATTACHED_TO, KIND_NAME, VALUE_ID};
 use crate::schema::types::INTEGER_WIDTH;
-use crate::schema::{self, Fault, Signature, Space, TypeId, ValueId, Watcher, strings};
+use crate::schema::{self, Fault, Signature, Space, TypeId, ValueId, Watcher, constants, strings};
 
 /// The kinds of attachment that LLVM's verifier does not let name null.
 const PINNING_KINDS: [&str; 2] = ["associated", "implicit.ref"];
@@ -73,7 +72,7 @@ impl<'a> Scan<'a> {
         let of_type = self.constant_type.or(self.int32);
         self.add(Space::Value, place)?;
         self.module.constant_types.push(of_type.unwrap_or(TypeId(0)));
-        self.module.key_operands.push(record.operand(if record.code == constant::CAST { CAST_OPERAND } else { 0 }));
+        self.module.key_operands.push(constants::key_operand(record).try_into().unwrap_or(u32::MAX));
         of_type.ok_or(Fault::UnknownOperands)?;
         self.check(block::CONSTANTS, record)
     }
