@@ -14,6 +14,8 @@ pub(crate) fn quickly(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn at_quality(bytes: &[u8], quality: i32) -> Vec<u8> {
+    // A fuzzer would spend nearly all its time in Brotli's search.
+    let quality = if cfg!(fuzzing) { 1 } else { quality };
     // A window that is larger than the input only costs memory. Below 17 bits, the crate takes far larger tables.
     let lgwin = (bytes.len() + 16).next_power_of_two().ilog2().clamp(17, 24) as i32;
     let (mut compressed, settings) =
