@@ -386,15 +386,22 @@ impl<V: Visitor> Instruction<'_, V> {
 
     #[inline(always)]
     fn take<const COUNT: usize>(&mut self, operands: [Operand; COUNT]) -> Walked {
-        for operand in operands {
-            match operand {
-                Typed => _ = self.typed_as(Role::Use)?,
-                Untyped => _ = self.relative(Space::Value, Role::Use)?,
-                Absolute => self.operands.value_id()?,
-                Type => self.operands.type_id()?,
-            }
+        // The compiler would not unroll a loop here, and would dispatch on each operand at run time.
+        const { assert!(COUNT <= 3) };
+        self.take_one(operands.first())?;
+        self.take_one(operands.get(1))?;
+        self.take_one(operands.get(2))
+    }
+
+    #[inline(always)]
+    fn take_one(&mut self, operand: Option<&Operand>) -> Walked {
+        match operand {
+            Some(Typed) => self.typed_as(Role::Use).map(drop),
+            Some(Untyped) => self.relative(Space::Value, Role::Use).map(drop),
+            Some(Absolute) => self.operands.value_id(),
+            Some(Type) => self.operands.type_id(),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     /// A metadata argument is a distance from the next *value's* ID all the same.
