@@ -42,6 +42,13 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn vbr(&mut self, width: u32) -> u64 {
         let more = 1 << (width - 1);
+        let (bits, mask) = (self.peek(), more - 1);
+        // One chunk or two, without a branch between them.
+        if width <= 16 && bits & bits >> width & more == 0 {
+            let is_long = bits & more != 0;
+            self.position += (width as usize) << u32::from(is_long);
+            return bits & mask | if is_long { bits >> 1 & mask << (width - 1) } else { 0 };
+        }
         let (mut value, mut shift) = (0, 0);
         loop {
             let chunk = self.fixed(width);
@@ -71,7 +78,9 @@ impl<'a> Cursor<'a> {
         }
         self.position += stops.trailing_zeros() as usize + 1;
         let chunks = bits & (stops ^ (stops - 1));
-        chunks & 0x1f | chunks >> 1 & 0x3e0 | chunks >> 2 & 0x7c00 | chunks >> 3 & 0xf_8000
+        // Each step closes half of the gaps, by moving the lower bits up.
+        let pairs = 2 * (chunks & 0x01_f01f) + (chunks & 0x7c_07c0);
+        (4 * (pairs & 0xfff) + (pairs & !0xfff)) >> 3
     }
 
     /// Takes and returns the cursor by value, so that callers can keep it in registers.

@@ -296,6 +296,11 @@ impl Pen<'_> {
     #[inline(always)]
     fn vbr(&mut self, mut value: u64, width: u32) {
         let more = 1 << (width - 1);
+        // One chunk or two, without a branch between them.
+        if width <= 16 && value < more * more {
+            let is_long = u64::from(value >= more);
+            return self.fixed(value + (value & !(more - 1)) + is_long * more, width << is_long);
+        }
         while value >= more {
             self.fixed(value & (more - 1) | more, width);
             value >>= width - 1;
@@ -309,10 +314,12 @@ impl Pen<'_> {
         if value >= 1 << 20 {
             return self.vbr(value, 6);
         }
-        let chunks = value & 0x1f | (value & 0x3e0) << 1 | (value & 0x7c00) << 2 | (value & 0xf_8000) << 3;
-        let extra_bits = 6 * (u32::from(value >= 1 << 5) + u32::from(value >= 1 << 10) + u32::from(value >= 1 << 15));
-        let more = 0b100000_100000_100000 & ((1 << extra_bits) - 1);
-        self.fixed(chunks | more, 6 + extra_bits);
+        // Adding the upper bits to themselves moves them up by one.
+        let halves = value + 3 * (value & !0x3ff);
+        let chunks = halves + (halves & 0x3e_03e0);
+        const BY_LENGTH: [(u32, u32); 4] = [(0, 6), (0x20, 12), (0x820, 18), (0x2_0820, 24)];
+        let (more, width) = BY_LENGTH[[5, 10, 15].iter().filter(|&&bits| value >= 1 << bits).count()];
+        self.fixed(chunks | u64::from(more), width);
     }
 
     /// Returns whether the value fitted.
