@@ -54,16 +54,22 @@ impl Threads {
         work: impl Fn(&[T]) -> Result<R, E> + Sync,
         mut finish: impl FnMut(R),
     ) -> Result<(), E> {
-        const RUNS_PER_THREAD: usize = 32;
+        const RUNS_PER_THREAD: usize = 16;
         let mut runs = runs(items, &size);
         if !self.worth(items.iter().map(&size).sum()) {
             return runs.try_for_each(|run| work(run).map(&mut finish));
         }
+        let mut finish_all = |results: Vec<Result<R, E>>| results.into_iter().try_for_each(|run| run.map(&mut finish));
+        let mut results = Vec::new();
         for batch in runs.collect::<Vec<_>>().chunks(RUNS_PER_THREAD * rayon::current_num_threads()) {
-            let results: Vec<Result<R, E>> = batch.par_iter().with_max_len(1).map(|run| work(run)).collect();
-            results.into_iter().try_for_each(|result| result.map(&mut finish))?;
+            let earlier = std::mem::take(&mut results);
+            // The other threads go on while this one finishes the batch before.
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| results = batch.par_iter().with_max_len(1).map(|run| work(run)).collect());
+                finish_all(earlier)
+            })?;
         }
-        Ok(())
+        finish_all(results)
     }
 }
 
