@@ -65,10 +65,12 @@ pub(super) struct Column {
     any: u64,
     all: u64,
     is_char6: bool,
+    /// What they take at least, unless as a literal. See [`Cluster::settle`].
+    floor: f32,
 }
 
 impl Column {
-    pub const EMPTY: Self = Self { tally: [0.0; 8], any: 0, all: u64::MAX, is_char6: true };
+    pub const EMPTY: Self = Self { tally: [0.0; 8], any: 0, all: u64::MAX, is_char6: true, floor: 0.0 };
 
     /// Leaves Char6 out of the question, which suits anything but text.
     #[inline(always)]
@@ -79,7 +81,7 @@ impl Column {
             tally = std::array::from_fn(|lane| tally[lane] + bits[lane]);
             (any, all) = (any | value, all & value);
         }
-        Self { tally: tally.map(|sum| sum as i32 as f32 * weight), any, all, is_char6: false }
+        Self { tally: tally.map(|sum| sum as i32 as f32 * weight), any, all, is_char6: false, floor: 0.0 }
     }
 
     #[inline(always)]
@@ -104,7 +106,7 @@ impl Column {
                 break;
             }
         }
-        Self { tally, any, all, is_char6: false }
+        Self { tally, any, all, is_char6: false, floor: 0.0 }
     }
 
     /// Adds to the tally alone.
@@ -192,8 +194,8 @@ pub(super) struct Cluster {
     most_fields: usize,
     /// What the records' operand counts take, where they are written.
     length_bits: f32,
-    /// No layout writes the operands in less.
-    least_operand_bits: f32,
+    /// The sum of the columns' floors.
+    floor: f32,
     /// Whether the only layout allowed is one array of bytes or of Char6.
     pub is_byte_string: bool,
 }
@@ -214,7 +216,7 @@ impl Cluster {
             columns: Vec::new(),
             most_fields: 0,
             length_bits: 0.0,
-            least_operand_bits: 0.0,
+            floor: 0.0,
             is_byte_string: false,
         }
     }
@@ -265,17 +267,17 @@ impl Cluster {
     /// What this and `other` would cost under one abbreviation, unless that is clearly over `limit`.
     pub fn shared_cost(&self, other: &Self, limit: f32, scratch: &mut Self) -> Option<f32> {
         let length = self.length().filter(|&length| other.length() == Some(length));
-        let length_bits = self.length_bits + other.length_bits;
-        let may_be_fields = length.is_some_and(|length| length_bits >= FIELD_DEFINITION * length as f32);
-        if may_be_fields {
+        let as_fields = length.map(|_| {
             let shared = self.columns.iter().zip(&other.columns).map(|(&(mut column), other)| {
                 column.absorb(other);
                 column.field_cost()
             });
-            return Some(DEFINITION + shared.sum::<f32>());
-        }
-        if length.is_none() && length_bits + self.least_operand_bits + other.least_operand_bits > limit {
-            return None;
+            DEFINITION + shared.sum::<f32>()
+        });
+        if length.is_some_and(|length| self.length_bits + other.length_bits >= FIELD_DEFINITION * length as f32)
+            || self.shared_floor_with_array(other) > as_fields.map_or(limit, |cost| cost.min(limit))
+        {
+            return as_fields;
         }
         scratch.columns.clone_from(&self.columns);
         *scratch = Self { columns: std::mem::take(&mut scratch.columns), ..*self };
@@ -283,10 +285,22 @@ impl Cluster {
         Some(scratch.cost())
     }
 
+    /// No abbreviation with an array takes this and `other` in less. That spares most pairs the search for a layout.
+    fn shared_floor_with_array(&self, other: &Self) -> f32 {
+        let pairs = self.columns.iter().zip(&other.columns).take(self.most_fields.min(other.most_fields));
+        let saved_by_literals = pairs.map(|(this, that)| {
+            let is_one_literal = this.any | that.any == this.all & that.all;
+            let saved = this.floor + that.floor - FIELD_DEFINITION;
+            std::hint::select_unpredictable(is_one_literal & (saved > 0.0), saved, 0.0)
+        });
+        let operands = self.floor + other.floor - saved_by_literals.sum::<f32>();
+        DEFINITION + BARE_DEFINITION + FIELD_DEFINITION + self.length_bits + other.length_bits + operands
+    }
+
     /// Works out what [`Self::shared_cost`] goes by.
     pub fn settle(&mut self) {
-        let varying = self.columns.iter().take(self.most_fields).filter(|column| !column.is_literal());
-        self.least_operand_bits = varying.map(|column| column.element_cost() - FIELD_DEFINITION).sum();
+        self.columns.iter_mut().for_each(|column| column.floor = column.element_cost() - FIELD_DEFINITION);
+        self.floor = self.columns.iter().map(|column| column.floor).sum();
     }
 
     /// The length of all its records, if they have one that fields can hold.
