@@ -252,6 +252,8 @@ fn damage_is_an_error_that_says_where() {
         let file = write(&bare);
         assert_eq!(refusal(&file[..file.len() / 4 * 2]).0, ErrorKind::Malformed, "{style}");
     }
+    let (kind, message) = refusal(filled("char a[] = {@};\n\0\0", &bare));
+    assert!(kind == ErrorKind::Malformed && message.contains("zero byte"), "{message}");
     for file in [wrappers::bgfx(&bare), wrappers::shadermake(&[("A", &bare)])] {
         assert!(
             (5..file.len())

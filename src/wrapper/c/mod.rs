@@ -20,7 +20,7 @@ use self::resize::{Extent, Resize};
 pub(crate) use self::sample::Sample;
 pub(crate) use self::scan::{Array, Scan};
 use super::{Contents, Format, Member, Name, Opened, Wrapper, starts_shader};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::limits::{self, MAX_INPUT_SIZE};
 use crate::base::options::Sources;
 
@@ -59,6 +59,13 @@ fn open(text: &[u8], sources: Sources) -> Result<Option<Opened>> {
             sizes.push((index, extent));
             members.push(Member { name: Name::Own(array.label(text)), contents: Contents::Decoded(bytes) });
         }
+    }
+    // A shorter text could have it within the start that tells text from other files.
+    if let Some(offset) = memchr::memchr(0, text).filter(|_| !members.is_empty()) {
+        return Err(Error::malformed(format!(
+            "damaged header: line {} has a zero byte",
+            tokens::line_of(text, offset)
+        )));
     }
     Ok(Some(Opened { members, wrapper: Box::new(Source { arrays, members: sizes, data }) }))
 }
