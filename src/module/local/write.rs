@@ -6,16 +6,19 @@ use crate::bitstream::{Abbrev, Block, Record, Writer};
 use crate::module::MetadataTable;
 use crate::module::body::BodyVisitor;
 use crate::schema::codes::{block, instruction, metadata};
+use crate::schema::debug_info::is_debug_node;
 use crate::schema::{self, Fault, MetadataId, Reference, Space, Visitor, Watcher, strings};
 
 impl LocalMetadata<'_> {
-    /// The function block, alone at the top of a bitstream. `None` if it would have the records that it has.
+    /// The function block, alone at the top of a bitstream. `None` if the edits have changed nothing.
     pub fn write(mut self) -> Result<Option<Vec<u8>>> {
         if !self.keeps_debug_records {
             self.renumber_instructions();
         }
         let is_used = self.used_nodes();
-        if !self.is_edited && !is_used.contains(&false) {
+        let is_debug = |node: &Node| matches!(node, Node::Record(record) if is_debug_node(record.code));
+        let loses_debug_node = || self.nodes.iter().zip(&is_used).any(|(node, is_used)| !is_used && is_debug(node));
+        if !self.is_edited && (self.keeps_debug_records || !loses_debug_node()) {
             return Ok(None);
         }
         let mut next_id = self.ids().start;
