@@ -33,8 +33,10 @@ fn main() -> std::io::Result<()> {
         let Ok(bundle) = Bundle::open(&file) else { continue };
         if bundle.members()[0].name.is_some() {
             ["wrapper", "wrapped"].iter().try_for_each(|target| save(target, &file))?;
-        } else if dxtrim::trim(&file, &rewrite).is_ok() && matches!(&file[..2], b"BC" | b"DX") {
-            // One that is refused may be too damaged to take apart.
+        } else if dxtrim::trim(&file, &rewrite).is_err() || !matches!(&file[..2], b"BC" | b"DX") {
+            // The tests' own reader may not be able to take it apart.
+            ["bitstream", "pack"].iter().try_for_each(|target| save(target, &file))?;
+        } else {
             for target in dxtrim_fuzz::TARGETS {
                 (target.seed)(&file).map(|seed| save(target.name, &seed)).transpose()?;
             }

@@ -17,7 +17,7 @@ pub struct Target {
     pub seed: fn(&[u8]) -> Option<Vec<u8>>,
 }
 
-pub const TARGETS: [Target; 11] = [
+pub const TARGETS: [Target; 12] = [
     Target { name: "bitstream", run: check, seed: |file| container::modules(file).into_iter().next() },
     Target {
         name: "module",
@@ -42,6 +42,11 @@ pub const TARGETS: [Target; 11] = [
             })
         },
         seed: |file| of_library(file, || flatten(&container::modules(file)[0])),
+    },
+    Target {
+        name: "names",
+        run: |choice, data| with_library(data, |library, names| select(choice, library, names)),
+        seed: |file| of_library(file, || some_names(&container::part(file, b"RDAT").unwrap())),
     },
     Target { name: "pdb", run: follow_with_pdb, seed: |file| Some(WITH_PDBS[file.len() / 4 % 2].1.to_vec()) },
     Target {
@@ -94,6 +99,27 @@ fn rewrap(choice: u8, file: &[u8]) {
     assert!(again.with_members(&new).unwrap() == rebuilt);
 }
 
+/// `names` has the lists for `--exports`, `--keep` and `--exclude`, with a zero between them.
+fn select(choice: u8, library: &[u8], names: &[u8]) {
+    let (mut options, names) = (options(choice & 3), String::from_utf8_lossy(names));
+    let lists = [&mut options.exports, &mut options.keep, &mut options.exclude];
+    lists
+        .into_iter()
+        .zip(names.split('\0'))
+        .for_each(|(list, text)| list.extend((!text.is_empty()).then(|| text.into())));
+    assert!(!dxtrim::readable(&dxtrim::printable(names.as_bytes())).contains(char::is_control));
+    if choice & 4 == 0 {
+        return is_fixed_point(library, options);
+    }
+    options.allow_unmatched_names = false;
+    drop((dxtrim::trim(library, &options), dxtrim::why(library, &names, &options)));
+}
+
+fn some_names(rdat: &[u8]) -> Vec<u8> {
+    let names = rdat.split(|byte| !byte.is_ascii_graphic()).filter(|name| name.len() > 3).collect::<Vec<_>>();
+    names.chunks(names.len().div_ceil(3)).map(|list| list.join(&b',')).collect::<Vec<_>>().join(&0)
+}
+
 const WITH_PDBS: [(&[u8], &[u8]); 2] = [
     (include_bytes!("../../testdata/pdb/full.dxil"), include_bytes!("../../testdata/pdb/full.pdb")),
     (include_bytes!("../../testdata/pdb/slim.dxil"), include_bytes!("../../testdata/pdb/slim.pdb")),
@@ -121,7 +147,14 @@ fn round_trip(file: &[u8]) {
 
 fn read_pack(bytes: &[u8]) {
     let Ok(pack) = dxtrim::Pack::open(bytes) else { return };
+    if bytes.len().is_multiple_of(8) {
+        return pack.for_each(pack.files(), |file, unpacked| {
+            let mut bytes = Vec::new();
+            assert!(unpacked.write_to(&mut bytes).is_err() || bytes.len() as u64 == file.size());
+        });
+    }
     for file in pack.files() {
+        drop(dxtrim::PackedFile::check_for_windows(file.name()));
         assert!(pack.get(file.name()).map_or(true, |bytes| bytes.len() as u64 == file.size()));
         assert!(file.path().map_or(true, |path| path.components().all(|step| matches!(step, Component::Normal(_)))));
     }
@@ -168,9 +201,9 @@ fn options(choice: u8) -> Options {
     options
 }
 
-/// Nothing panics; and an output is read again, is a fixed point, and is no larger for being compact.
+/// Runs one of the jobs, none of which may panic.
 fn check(choice: u8, input: &[u8]) {
-    let mut options = options(choice);
+    let options = options(choice);
     match choice >> 5 {
         6 => drop(dxtrim::why(input, "*", &options)),
         7 => {
@@ -180,16 +213,19 @@ fn check(choice: u8, input: &[u8]) {
                 assert_eq!(members.members().iter().map(|member| member.bytes.len()).sum::<usize>(), sizes.total);
             }
         }
-        _ => {
-            let Ok(once) = dxtrim::trim(input, &options) else { return };
-            let twice = dxtrim::trim(&once.bytes, &options).expect("an output is an input");
-            assert!(!twice.report.changed, "a second run changed the output: {:?}", twice.report);
-            if std::mem::take(&mut options.compact) {
-                assert!(once.report.savings.compacting >= 0, "compacting made it larger");
-                let is_bare = once.members.is_empty();
-                assert!(!is_bare || once.bytes.len() <= dxtrim::trim(input, &options).unwrap().bytes.len());
-            }
-        }
+        _ => is_fixed_point(input, options),
+    }
+}
+
+/// An output is read again, does not change again, and is no larger for being compact.
+fn is_fixed_point(input: &[u8], mut options: Options) {
+    let Ok(once) = dxtrim::trim(input, &options) else { return };
+    let twice = dxtrim::trim(&once.bytes, &options).expect("an output is an input");
+    assert!(!twice.report.changed, "a second run changed the output: {:?}", twice.report);
+    if std::mem::take(&mut options.compact) {
+        assert!(once.report.savings.compacting >= 0, "compacting made it larger");
+        let is_bare = once.members.is_empty();
+        assert!(!is_bare || once.bytes.len() <= dxtrim::trim(input, &options).unwrap().bytes.len());
     }
 }
 
