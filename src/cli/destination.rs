@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::Metadata;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
@@ -39,8 +39,6 @@ impl Destination {
             return Ok(listing.files.iter().map(|_| Target::Nowhere).collect());
         }
         if self.is_standard_output() {
-            let advice = "redirect it, or use -o FILE";
-            ensure!(!io::stdout().is_terminal(), "refusing to write binary data to a terminal; {advice}");
             return Ok(vec![Target::StandardOutput]);
         }
 

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use dxtrim::{Pack, PackOptions, PackReport, PackedFile, Packer};
+use dxtrim::{PackOptions, PackReport, PackedFile, Packer};
 use serde_json::{Value, json};
 
 use super::args::PackArguments;
@@ -15,7 +15,7 @@ use super::source::{Entry, Origin, Source};
 use super::status::Status;
 use super::terminal::{self, GOOD, STRONG, counted, number, say};
 use super::walk::{self, LeftOut};
-use super::{json, replace, triage};
+use super::{json, packed, replace, triage};
 
 /// How many things of a kind are named without `-v`.
 const SHOWN: usize = 10;
@@ -28,12 +28,9 @@ struct Contents {
 }
 
 pub fn run(arguments: &PackArguments, response_files: &[PathBuf]) -> Result<Status> {
-    let is_piped = arguments.output.as_os_str() == "-";
-    ensure!(!(arguments.json && is_piped), "--json and -o - both need standard output");
-    ensure!(
-        !(is_piped && io::stdout().is_terminal()),
-        "refusing to write binary data to a terminal; redirect it, or use -o FILE"
-    );
+    if arguments.output.as_os_str() == "-" {
+        terminal::check_bytes_out(arguments.json)?;
+    }
     let packed =
         Contents::list(arguments, response_files).and_then(|contents| Ok((write(arguments, &contents)?, contents)));
     if arguments.json {
@@ -63,7 +60,7 @@ impl Contents {
                     contents.left_out.push(LeftOut { path: source.path, why: "it is a link to nothing" })
                 }
                 _ if is_output(&source.path) => {
-                    let is_earlier_pack = source.origin != Origin::Named && Pack::starts(&start_of(&source.path)?);
+                    let is_earlier_pack = source.origin != Origin::Named && packed::open_if_pack(&source).is_some();
                     ensure!(is_earlier_pack, "the pack would overwrite the input {label}");
                     contents.left_out.push(LeftOut { path: source.path, why: "it is the pack that is being written" });
                 }
@@ -102,11 +99,6 @@ impl Contents {
         }
         troubles
     }
-}
-
-fn start_of(path: &Path) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    File::open(path)?.take(64).read_to_end(&mut start).map(|_| start)
 }
 
 fn write(arguments: &PackArguments, contents: &Contents) -> Result<PackReport> {

@@ -43,7 +43,7 @@ pub fn expand(mut listing: Listing) -> Result<Listing> {
 }
 
 /// Whatever is wrong with any other file is for the command to say.
-fn open_if_pack(source: &Source) -> Option<File> {
+pub fn open_if_pack(source: &Source) -> Option<File> {
     let (mut file, mut start) = (File::open(&source.path).ok()?, [0; 8]);
     file.read_exact(&mut start).ok()?;
     Pack::starts(&start).then_some(file)

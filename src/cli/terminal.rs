@@ -7,6 +7,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressStyle};
 
 pub const STRONG: Style = Style::new().bold();
@@ -49,6 +50,13 @@ pub fn text_out() -> impl Write {
 /// How many columns standard output has, if it is a terminal.
 pub fn width() -> Option<usize> {
     io::stdout().is_terminal().then(|| console::Term::stdout().size().1.into())
+}
+
+/// Fails unless `-o -` can have standard output.
+pub fn check_bytes_out(prints_json: bool) -> anyhow::Result<()> {
+    ensure!(!prints_json, "--json and -o - both need standard output");
+    ensure!(!io::stdout().is_terminal(), "refusing to write binary data to a terminal; redirect it, or use -o FILE");
+    Ok(())
 }
 
 pub fn bytes_out() -> impl Write {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::args::TrimArguments;
 use super::batch::{Batch, Voice};
@@ -14,11 +14,13 @@ use super::status::Status;
 use super::summary::Narrator;
 use super::target::Target;
 use super::totals::{Done, Totals};
-use super::{names, packed, triage, walk};
+use super::{names, packed, terminal, triage, walk};
 
 pub fn run(arguments: &TrimArguments, response_files: &[PathBuf]) -> Result<Status> {
     let destination = &arguments.destination;
-    ensure!(!(arguments.json && destination.is_standard_output()), "--json and -o - both need standard output");
+    if destination.is_standard_output() {
+        terminal::check_bytes_out(arguments.json)?;
+    }
     let mut json = arguments.json.then(FileList::begin).transpose()?;
     let mut totals = Totals::default();
     let outcome = trim_all(arguments, response_files, &mut totals, json.as_mut());
