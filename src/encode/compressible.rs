@@ -29,7 +29,12 @@ struct Scheme {
     abbrevs: Vec<Abbrev>,
     /// By abbreviation: the bits of its fields that do not make up a byte.
     odd_bits: Vec<u32>,
+    /// By code, the abbreviations to try. The last entry serves all higher codes.
+    by_code: Vec<Mask>,
 }
+
+/// A bit for each abbreviation of a scheme.
+type Mask = u32;
 
 impl Compressible {
     /// With `has_blobs` the module is a modern one, which has more kinds of block too.
@@ -123,17 +128,25 @@ impl Scheme {
             .iter()
             .map(|abbrev| abbrev.fields.iter().chain([&abbrev.code]).map(width).sum::<u32>() % 8)
             .collect();
-        Self { block_id, abbrevs, odd_bits }
+        let serving = |code: u64| {
+            let serves = |abbrev: &Abbrev| matches!(abbrev.code, Fixed(_)) || abbrev.code == Literal(code);
+            abbrevs.iter().rfold(0, |mask: Mask, abbrev| mask << 1 | Mask::from(serves(abbrev)))
+        };
+        let code = |abbrev: &Abbrev| if let Literal(code) = abbrev.code { code } else { 0 };
+        let by_code = (0..=abbrevs.iter().map(code).max().unwrap_or(0) + 1).map(serving).collect();
+        assert!(abbrevs.len() <= Mask::BITS as usize);
+        Self { block_id, abbrevs, odd_bits, by_code }
     }
 
     #[inline]
     fn write(&self, record: &Record, out: &mut Writer) {
         const BITS_PER_CHUNK: u32 = 5;
-        for ((abbrev, &odd_bits), index) in self.abbrevs.iter().zip(&self.odd_bits).zip(0..) {
-            let is_for_code = matches!(abbrev.code, Fixed(_)) || abbrev.code == Literal(record.code.into());
-            let Some(rest) = record.operands.len().checked_sub(abbrev.fields.len()).filter(|_| is_for_code) else {
-                continue;
-            };
+        let mut untried = self.by_code[(record.code as usize).min(self.by_code.len() - 1)];
+        while untried != 0 {
+            let index = untried.trailing_zeros();
+            untried &= untried - 1;
+            let (abbrev, odd_bits) = (&self.abbrevs[index as usize], self.odd_bits[index as usize]);
+            let Some(rest) = record.operands.len().checked_sub(abbrev.fields.len()) else { continue };
             let is_whole = match abbrev.tail {
                 Tail::None => rest == 0,
                 Tail::Array(_) => (odd_bits + 6 * (rest.max(1).ilog2() / BITS_PER_CHUNK + 1)).is_multiple_of(8),
