@@ -148,7 +148,10 @@ def features(seed: int, scratch: Path) -> None:
         (library(400, seed), entries(40, 400, seed)),
         (library(4000, seed), entries(400, 4000, seed)),
     ]
-    heading("ms: command / library", *(f"{path.stat().st_size:,} bytes" for path, _ in inputs))
+    run(["cargo", "build", "-q", "--release", "--manifest-path", harness.ROOT / "capi/Cargo.toml"])
+    sources = [harness.ROOT / "benches/in_c.c", harness.ROOT / "target/release/libdxtrim_c.a"]
+    run(["cc", "-O2", f"-I{harness.ROOT / 'capi/include'}", *sources, "-lm", "-o", scratch / "in_c"])
+    heading("ms: command / Rust / C", *(f"{path.stat().st_size:,} bytes" for path, _ in inputs))
     columns = []
     for path, names in inputs:
         out = [path, "-o", scratch / "out"]
@@ -164,9 +167,12 @@ def features(seed: int, scratch: Path) -> None:
         }
         times = milliseconds([process(DXTRIM, *command) for command in commands.values()], 15)
         cargo = ["cargo", "bench", "-q", "--manifest-path", harness.ROOT / "Cargo.toml", "--bench", "library"]
-        inside = dict(line.split("\t") for line in run([*cargo, "--", path, ",".join(names)]).decode().splitlines())
+        inside = [
+            dict(line.split("\t") for line in run([*program, path, ",".join(names)]).decode().splitlines())
+            for program in ([*cargo, "--"], [scratch / "in_c"])
+        ]
         column = {
-            name: f"{time_text(taken)} / {time_text(float(inside[name]))}"
+            name: " / ".join(map(time_text, [taken, *(float(each[name]) for each in inside if name in each)]))
             for name, taken in zip(commands, times, strict=True)
         }
         column["peak MB, most of any"] = f"{max(peak_megabytes(DXTRIM, *command) for command in commands.values()):.0f}"
