@@ -124,7 +124,7 @@ pub struct Destination {
     /// Write the one input here; - is standard output
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
-    /// Write the shaders, and only those, here, mirroring folders
+    /// Write the shaders, and only those, here, in the same subfolders
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub out_dir: Option<PathBuf>,
     /// Replace each input that changes
@@ -139,7 +139,7 @@ pub struct Destination {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Roots")]
+#[command(next_help_heading = "Roots (what must stay)")]
 pub struct Roots {
     /// Only these entries and exports are roots: names, globs or hit groups, with , or ; between
     #[arg(long, value_name = "LIST", value_parser = NonEmptyStringValueParser::new())]
@@ -150,7 +150,7 @@ pub struct Roots {
     /// Further roots, named the same way
     #[arg(long, value_name = "LIST", value_parser = NonEmptyStringValueParser::new())]
     keep: Vec<String>,
-    /// These are no roots, named the same way
+    /// Take these out of the roots; named the same way
     #[arg(long, value_name = "LIST", value_parser = NonEmptyStringValueParser::new())]
     exclude: Vec<String>,
 }
@@ -235,7 +235,7 @@ pub struct PackArguments {
     /// Write the pack here; - is standard output
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: PathBuf,
-    /// Compress this much together; less makes the pack larger, and one file quicker to get [default: 8M]
+    /// Compress this much together, up to 32M; less makes the pack larger, and one file quicker to get [default: 8M]
     #[arg(long, value_name = "SIZE", value_parser = block_size)]
     pub block_size: Option<usize>,
     /// Print one JSON report on standard output

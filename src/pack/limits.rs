@@ -1,4 +1,5 @@
-//! What a pack may ask of its reader. `docs/limits.md` states them for users. They can be raised, and never lowered.
+//! What a pack may ask of its reader. `docs/limits.md` and `docs/pack-format.md` state them.
+//! They can be raised, and never lowered.
 
 /// What the pieces of one block may add up to.
 pub(crate) const MAX_BLOCK_SIZE: usize = 32 << 20;
