@@ -203,6 +203,7 @@ mod huge_pages {
     use std::io::{self, Read};
 
     const PAGE: usize = 2 << 20;
+    /// How much of a page must be used.
     pub const WORTHWHILE: usize = PAGE / 4;
 
     pub struct Buffer(memmap2::MmapMut, usize);
@@ -216,7 +217,7 @@ mod huge_pages {
     pub fn read(mut reader: impl Read, size: usize) -> io::Result<Buffer> {
         let mut memory = memmap2::MmapMut::map_anon(size.next_multiple_of(PAGE))?;
         // It is only advice.
-        let _ = memory.advise(memmap2::Advice::HugePage);
+        let _ = memory.advise_range(memmap2::Advice::HugePage, 0, (size - WORTHWHILE + 1).next_multiple_of(PAGE));
         reader.read_exact(&mut memory[..size])?;
         Ok(Buffer(memory, size))
     }
