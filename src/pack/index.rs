@@ -105,7 +105,7 @@ impl Index {
     }
 
     /// `stored` is the index and the trailer, and starts at `place` in the pack.
-    pub(super) fn read(stored: &[u8], place: u64) -> Result<Self> {
+    pub fn read(stored: &[u8], place: u64) -> Result<Self> {
         let (covered, checksum) = stored.split_last_chunk().ok_or_else(not_whole)?;
         let (rest, size) = covered.split_last_chunk().ok_or_else(not_whole)?;
         let (size, compressed) = (u32::from_le_bytes(*size) as usize, &rest[..rest.len() - size_of::<u32>()]);

@@ -81,17 +81,25 @@ pub struct Packer<W> {
     threads: Threads,
     index: Index,
     report: PackReport,
-    by_digest: HashMap<[u8; 32], usize>,
+    by_digest: HashMap<([u8; 32], Cut), usize>,
     /// By piece: the first file that has it.
     owners: Vec<usize>,
-    filling: Unpacked,
-    full: Vec<Unpacked>,
+    filling: Pieces,
+    full: Vec<Pieces>,
     load: Load,
+}
+
+/// What a piece is of its file.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Cut {
+    Whole,
+    /// The format wants these alone in their blocks.
+    Part,
 }
 
 /// The pieces of one block.
 #[derive(Default)]
-struct Unpacked {
+struct Pieces {
     pieces: Vec<Vec<u8>>,
     size: usize,
     /// The same, where an array counts as its bytes.
@@ -111,7 +119,7 @@ impl<W: Write> Packer<W> {
             report: PackReport { size_after: header.len() as u64, ..PackReport::default() },
             by_digest: HashMap::default(),
             owners: Vec::new(),
-            filling: Unpacked::default(),
+            filling: Pieces::default(),
             full: Vec::new(),
             load: Load::default(),
         })
@@ -130,7 +138,7 @@ impl<W: Write> Packer<W> {
         self.index.files.push(PackedFile { name: name.to_owned(), ..PackedFile::default() });
         if start.len() <= MAX_BLOCK_SIZE {
             start.shrink_to_fit();
-            self.add_piece(start)?;
+            self.add_piece(start, Cut::Whole)?;
         } else {
             let (mut rest, size) = (start.as_slice().chain(contents), self.block_size.max(LEAST_PIECE_SIZE));
             loop {
@@ -138,7 +146,7 @@ impl<W: Write> Packer<W> {
                 if rest.by_ref().take(size as u64).read_to_end(&mut piece)? == 0 {
                     break;
                 }
-                self.add_piece(piece)?;
+                self.add_piece(piece, Cut::Part)?;
             }
         }
         self.report.duplicates += usize::from(self.index.pieces.len() == known_pieces && self.last_file().size > 0);
@@ -156,6 +164,8 @@ impl<W: Write> Packer<W> {
         self.index.files.sort_by(|first, second| first.name.cmp(&second.name));
         self.index.check_names()?;
         let index = self.index.write(compress::tightly)?;
+        // Like each block. Without its index, all of a pack would be lost.
+        Index::read(&index, self.report.size_after)?;
         self.out.write_all(&index)?;
         self.out.flush()?;
         self.report.size_after += index.len() as u64;
@@ -166,17 +176,18 @@ impl<W: Write> Packer<W> {
         self.index.files.last_mut().expect("a file is being added")
     }
 
-    fn add_piece(&mut self, bytes: Vec<u8>) -> Result<()> {
+    fn add_piece(&mut self, bytes: Vec<u8>, cut: Cut) -> Result<()> {
         if bytes.is_empty() {
             return Ok(());
         }
         let next = self.index.pieces.len();
-        let piece = *self.by_digest.entry(Sha256::digest(&bytes).into()).or_insert(next);
+        let piece = *self.by_digest.entry((Sha256::digest(&bytes).into(), cut)).or_insert(next);
         self.last_file().pieces.push(piece);
         self.last_file().size += bytes.len() as u64;
         self.report.size_before += bytes.len() as u64;
         if piece == next {
-            let weight = text::weight(&bytes);
+            // A part outweighs a block, and so has no neighbour on either side.
+            let weight = if cut == Cut::Part { self.block_size + 1 } else { text::weight(&bytes) };
             if self.filling.weight + weight > self.block_size || self.filling.size + bytes.len() > MAX_BLOCK_SIZE {
                 self.close_block()?;
             }
@@ -201,7 +212,7 @@ impl<W: Write> Packer<W> {
 
     fn write_full_blocks(&mut self) -> Result<()> {
         let (blocks, threads) = (std::mem::take(&mut self.full), self.threads);
-        let pack = |block: Unpacked| Ok((block.pieces.len(), block::pack(&block.pieces, threads)?));
+        let pack = |block: Pieces| Ok((block.pieces.len(), block::pack(&block.pieces, threads)?));
         let packed: Result<Vec<_>> = match threads.allowed {
             true => blocks.into_par_iter().with_max_len(1).map(pack).collect(),
             false => blocks.into_iter().map(pack).collect(),
