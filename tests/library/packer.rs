@@ -90,6 +90,29 @@ fn empty_and_huge_files_come_back() {
 }
 
 #[test]
+fn huge_text_comes_back_beside_small_files() {
+    // As UTF-8 a piece of it would fill only half a block, and the first file is the same as one.
+    let huge: Vec<u8> = ["\u{feff}".to_owned(), "a line\n".repeat(100_000), "\n".repeat(16 << 20)]
+        .concat()
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let piece = huge[..4 << 20].to_vec();
+    let files = vec![("a".into(), vec![1]), ("b".into(), piece), ("huge".into(), huge), ("z".into(), vec![2])];
+    round_trip(&files, 4 << 20);
+}
+
+#[test]
+fn a_huge_table_is_kept_as_bytes() {
+    const CONSTANTS: u64 = 11;
+    const DATA: u64 = 22;
+    let mut nodes = bits::read(&input("bitcode/dxil-variables"));
+    bits::block_mut(&mut nodes, CONSTANTS).unwrap().push(bits::record(DATA, &vec![7; (1 << 20) + 1]));
+    let (_, report) = round_trip(&vec![("table".into(), bits::write(&nodes))], usize::MAX);
+    assert!(report.plain_modules[0].1.to_string().contains("too large a table"), "{report:?}");
+}
+
+#[test]
 fn threads_change_nothing() {
     let files: Files = good_cases().map(|case| (case.name, case.input)).collect();
     let with = |single_threaded| {

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Scribe, unusual};
+use super::{Scribe, hold, unusual};
 use crate::base::error::Result;
 use crate::bitstream::{Block, BlockInfo, Entry, Reader, Record};
 use crate::pack::play::pool::{MAX_DEPTH, Order};
@@ -33,6 +33,7 @@ impl<'a> Scribe<'_, 'a> {
     pub(super) fn pooled_constants(&mut self, block: Block, info: &BlockInfo) -> Result<()> {
         let (mut reader, mut record) = (Reader::new(self.module.stream.bytes, block, info), Record::default());
         let (mut waiting, mut of_type, mut set_type_layout) = (Vec::new(), None, Layout::Shortest);
+        let mut held = 0;
         while let Some(entry) = reader.next(&mut record)? {
             match (entry, of_type) {
                 (Entry::Abbrev, None) => self.abbrev(&reader),
@@ -43,11 +44,9 @@ impl<'a> Scribe<'_, 'a> {
                     }
                 }
                 (Entry::Record, Some(of_type)) => {
-                    waiting.push(Some(Unsketched {
-                        of_type,
-                        record: record.clone(),
-                        layout: self.layout(&reader, &record),
-                    }));
+                    hold(&mut held, block.id, &record)?;
+                    let layout = self.layout(&reader, &record);
+                    waiting.push(Some(Unsketched { of_type, record: std::mem::take(&mut record), layout }));
                 }
                 _ => return Err(unusual("has a block of constants that no pool can write")),
             }

@@ -115,6 +115,13 @@ fn unusual(what: &str) -> Error {
     Error::unsupported(format!("the module {what}"))
 }
 
+/// Adds the numbers in a record to those that are `held`. Each is copied several times on its way into the script.
+fn hold(held: &mut usize, block_id: u32, record: &Record) -> Result<()> {
+    const MOST_HELD: usize = 1 << 20;
+    *held += records::text_start(block_id, record).unwrap_or(record.operands.len());
+    if *held > MOST_HELD { Err(unusual("has too large a table")) } else { Ok(()) }
+}
+
 impl<'a> Scribe<'_, 'a> {
     fn block(&mut self, block: Block, info: &BlockInfo, depth: usize) -> Result<()> {
         if depth == MAX_BLOCK_DEPTH {
@@ -138,6 +145,7 @@ impl<'a> Scribe<'_, 'a> {
         while let Some(entry) = reader.next(&mut record)? {
             match entry {
                 Entry::Record => {
+                    hold(&mut 0, block.id, &record)?;
                     let layout = self.layout(&reader, &record);
                     self.record(block.id, &mut record, layout);
                 }

@@ -104,9 +104,7 @@ impl Scribe<'_, '_> {
         fixed: Fixed,
         of_type: Option<TemplateId>,
     ) -> TemplateId {
-        let is_text =
-            |&start: &usize| record.operands.get(start..).is_some_and(|text| text.iter().all(|&code| code <= 0xff));
-        let text_start = schema::text_start(block_id, record.code).filter(is_text).filter(|_| record.blob.is_none());
+        let text_start = text_start(block_id, record);
         self.sketcher.fills.clear();
         self.sketcher.operands.clear();
         self.sketcher.operands.extend(of_type.map(|of_type| Operand::Symbol(Form::Plain, of_type)));
@@ -188,6 +186,13 @@ impl Scribe<'_, '_> {
             }
         }
     }
+}
+
+/// Where the operands start that are kept as text, if any are.
+pub(super) fn text_start(block_id: u32, record: &Record) -> Option<usize> {
+    let is_text =
+        |&start: &usize| record.operands.get(start..).is_some_and(|text| text.iter().all(|&code| code <= 0xff));
+    schema::text_start(block_id, record.code).filter(is_text).filter(|_| record.blob.is_none())
 }
 
 fn what_is_fixed(block_id: u32, code: u32, is_in_body: bool) -> Fixed {
