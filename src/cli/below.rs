@@ -5,11 +5,11 @@ use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use dxtrim::PackedFile;
 use foldhash::HashMap;
 
-use super::place::{IGNORES_CASE, real_path};
+use super::place::{Folder, IGNORES_CASE, Places, real_path, without_case};
 use super::terminal;
 
 pub struct Plan {
@@ -29,16 +29,15 @@ pub struct Place {
 
 impl Plan {
     pub fn new(folder: &Path, files: &[&PackedFile], pack: &Path) -> Result<Self> {
-        ensure!(folder.is_dir() || folder.symlink_metadata().is_err(), "{} is not a folder", terminal::path(folder));
-        let mut plan = Self {
-            places: HashMap::default(),
-            folders: [(folder.to_owned(), folder.is_dir())].into(),
-            twins: Vec::new(),
-        };
+        let Folder { place, exists } = Places::default().folder(folder).map_err(Error::msg)?;
+        // `new/../old` leads nowhere yet, and would lead to what is there once `new` had been made.
+        let folder = if exists && !folder.is_dir() { &place } else { folder };
+        let mut plan =
+            Self { places: HashMap::default(), folders: [(folder.to_owned(), exists)].into(), twins: Vec::new() };
         let (mut folded, pack) = (HashMap::default(), real_path(pack));
         for file in files {
             let path = folder.join(file.path()?);
-            if let Some(other) = folded.insert(file.name().to_lowercase(), path.clone()) {
+            if let Some(other) = folded.insert(without_case(&path), path.clone()) {
                 plan.twins.push([other, path.clone()]);
             }
             let old = plan.look_at(&path, &pack).with_context(|| format!("cannot write {}", terminal::path(&path)))?;
