@@ -1,5 +1,6 @@
 //! `dxtrim unpack`.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Cursor, Read, Write};
@@ -7,6 +8,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Error, Result, ensure};
 use dxtrim::{MAX_INPUT_SIZE, Pack, PackedFile, Unpacked, printable};
+use foldhash::HashMap;
 use glob::Pattern;
 use serde_json::json;
 
@@ -79,23 +81,30 @@ fn open(source: &Source) -> Result<Pack<'static>> {
 /// Each name is a file's, a folder's or a wildcard, and has to match.
 fn select<'p>(pack: &'p Pack, names: &[String]) -> Result<Vec<&'p PackedFile>> {
     let mut selected: Vec<&PackedFile> = pack.files().iter().filter(|_| names.is_empty()).collect();
+    let as_printed: LazyCell<HashMap<String, &PackedFile>, _> =
+        LazyCell::new(|| pack.files().iter().map(|file| (printable(file.name().as_bytes()), file)).collect());
     for name in names {
         let before = selected.len();
-        let as_printed = || pack.files().iter().find(|file| printable(file.name().as_bytes()) == *name);
-        selected.extend(pack.find(name).or_else(as_printed));
+        selected.extend(pack.find(name).or_else(|| as_printed.get(name).copied()));
         if selected.len() == before {
             let path = name.replace('\\', "/");
             let path = path.trim_start_matches("./").trim_end_matches('/');
-            let (folder, pattern) = (format!("{path}/"), Pattern::new(&path.replace('[', "[[]")).ok());
-            let matches =
-                |name: &str| name.starts_with(&folder) || pattern.as_ref().is_some_and(|pattern| pattern.matches(name));
-            selected.extend(pack.files().iter().filter(|file| matches(file.name())));
+            selected.extend(starting_with(pack, &format!("{path}/")));
+            let pattern = Pattern::new(&path.replace('[', "[[]"));
+            let matches = |file: &&PackedFile| pattern.as_ref().is_ok_and(|pattern| pattern.matches(file.name()));
+            let before_wildcard = path.split(['*', '?']).next().unwrap_or(path);
+            selected.extend(starting_with(pack, before_wildcard).iter().filter(matches));
         }
         ensure!(selected.len() > before, "it has no file {}; --list shows them", printable(name.as_bytes()));
     }
     selected.sort_by_key(|file| file.name());
     selected.dedup_by_key(|file| file.name());
     Ok(selected)
+}
+
+fn starting_with<'p>(pack: &'p Pack, start: &str) -> &'p [PackedFile] {
+    let from_there = &pack.files()[pack.files().partition_point(|file| file.name() < start)..];
+    &from_there[..from_there.partition_point(|file| file.name().starts_with(start))]
 }
 
 fn unpack<'p>(pack: &Pack, files: &[&'p PackedFile], arguments: &UnpackArguments) -> Result<Failures<'p>> {
