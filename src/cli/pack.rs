@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use dxtrim::{PackOptions, PackReport, PackedFile, Packer};
+use same_file::Handle;
 use serde_json::{Value, json};
 
 use super::args::PackArguments;
-use super::place::{is_windows_device, real_path};
+use super::place::{is_windows_device, real_path, without_case};
 use super::source::{Entry, Origin, Source};
 use super::status::Status;
 use super::terminal::{self, GOOD, STRONG, counted, number, say};
@@ -47,6 +48,10 @@ impl Contents {
         let mut contents = Self { left_out: listing.left_out, ..Self::default() };
         let output = arguments.output.is_file().then(|| real_path(&arguments.output));
         let is_output = |path: &Path| output.as_ref().is_some_and(|output| *output == real_path(path));
+        let redirected = (arguments.output.as_os_str() == "-").then(redirected_output).flatten();
+        let is_redirected = |path: &Path| {
+            redirected.as_ref().is_some_and(|output| Handle::from_path(path).is_ok_and(|file| file == *output))
+        };
         ensure!(!response_files.iter().any(|path| is_output(path)), "the pack would overwrite a response file");
         for source in listing.files {
             let label = source.label();
@@ -58,6 +63,9 @@ impl Contents {
                 }
                 Entry::DanglingLink => {
                     contents.left_out.push(LeftOut { path: source.path, why: "it is a link to nothing" })
+                }
+                _ if is_redirected(&source.path) => {
+                    contents.left_out.push(LeftOut { path: source.path, why: "it is the pack that is being written" });
                 }
                 _ if is_output(&source.path) => {
                     let is_earlier_pack = source.origin != Origin::Named && packed::open_if_pack(&source).is_some();
@@ -92,13 +100,18 @@ impl Contents {
         let (mut troubles, mut folded) = (Vec::new(), BTreeMap::new());
         for name in self.by_name.keys() {
             troubles.extend(PackedFile::check_for_windows(name).err().map(|error| error.to_string()));
-            if let Some(other) = folded.insert(name.to_lowercase(), name) {
+            if let Some(other) = folded.insert(without_case(name.as_ref()), name) {
                 let [first, second] = [other, name].map(|name| dxtrim::printable(name.as_bytes()));
                 troubles.push(format!("{first} and {second} differ only in letter case"));
             }
         }
         troubles
     }
+}
+
+/// The file that a shell has made standard output. If it were among the inputs, packing it would never end.
+fn redirected_output() -> Option<Handle> {
+    Handle::stdout().ok().filter(|output| output.as_file().metadata().is_ok_and(|file| file.is_file()))
 }
 
 fn write(arguments: &PackArguments, contents: &Contents) -> Result<PackReport> {

@@ -53,6 +53,15 @@ fn the_same_files_give_the_same_pack() {
 }
 
 #[test]
+fn a_pack_does_not_hold_itself_when_a_shell_puts_it_among_the_inputs() {
+    let sandbox = packed();
+    let output = std::fs::File::create(sandbox.path("in/z")).unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_dxtrim"));
+    assert!(command.args(["pack", "-q", "-o", "-"]).arg(sandbox.path("in")).stdout(output).status().unwrap().success());
+    assert_eq!(sandbox.get("in/z"), sandbox.get("p"));
+}
+
+#[test]
 fn a_pack_that_would_lose_something_is_not_made() {
     let sandbox = packed();
     sandbox.put("other/rt.dxil", b"another");
@@ -72,6 +81,7 @@ fn names_pick_files_folders_and_wildcards() {
     let sandbox = packed();
     assert_eq!(listed(&sandbox, "unpack p --list"), NAMES);
     assert_eq!(listed(&sandbox, r"unpack p 'rt.*' rt.pdb 'sub dir\' --list"), [NAMES[0], NAMES[1], NAMES[3]]);
+    assert_eq!(listed(&sandbox, r"unpack p 'sub dir\DEAD.CSO' '*.pdb' --list"), [NAMES[1], NAMES[3]]);
     sandbox.run("unpack p 'sub dir/DEAD.CSO' --out-dir out", 0);
     assert_eq!(sandbox.files("out"), ["DEAD.CSO"]);
     sandbox.refuses("unpack p rt.dxil rt --out-dir new", "no file rt");
@@ -98,6 +108,7 @@ fn unpacking_replaces_neither_the_pack_nor_a_folder() {
     sandbox.put("p", &pack::of(&[("a", "x"), ("in", "x"), ("p", "x"), ("q/r", "x")], |_| {}).0);
     sandbox.put("q", b"a file");
     sandbox.refuses("unpack p a p --out-dir .", "the pack itself");
+    sandbox.refuses("unpack p a p --out-dir new/..", "the pack itself");
     sandbox.refuses("unpack p a in --out-dir .", "not a file");
     sandbox.refuses("unpack p a q --out-dir .", "not a folder");
 }
@@ -110,6 +121,7 @@ fn no_link_leads_out_of_the_folder() {
     sandbox.link("out/rt.dxil", "../outside/victim");
     sandbox.link("out/sub dir", "../outside");
     sandbox.refuses("unpack p --out-dir out", "is a link");
+    sandbox.refuses("unpack p --out-dir new/../out", "is a link");
     sandbox.run("unpack p rt.dxil --out-dir out", 0);
     assert_eq!((sandbox.get("outside/victim"), sandbox.get("out/rt.dxil")), (b"mine".to_vec(), input(RT)));
 }
