@@ -1,6 +1,7 @@
 //! What the caller asks for.
 
 use std::ffi::c_char;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use dxtrim::Options;
 
@@ -45,8 +46,9 @@ impl DxtrimOptions {
             std::thread::Builder::new().spawn(|| worker.run()).map(|it| threads.push(it))
         };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).spawn_handler(spawn).build();
-        let done = pool.map(|pool| pool.install(|| job(&self.options)));
+        let done = catch_unwind(AssertUnwindSafe(|| pool.map(|pool| pool.install(|| job(&self.options)))));
         threads.into_iter().for_each(|thread| drop(thread.join()));
+        let done = done.unwrap_or_else(|panic| resume_unwind(panic));
         done.map_err(|error| DxtrimError::new(DxtrimErrorKind::Internal, &error.to_string()))
     }
 }
