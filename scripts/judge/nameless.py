@@ -6,8 +6,9 @@ from .listing import Listing
 def node(listing: Listing, token: str) -> str:
     """The text of an entry once it has lost its names."""
     text, operands = listing.entries[token], listing.node(token)
-    if len(operands) in (2, 3) and operands[0] == token and operands[-1].startswith('!"'):
-        # An alias scope or its domain loses its label.
+    are_strings = [operand.startswith('!"') for operand in operands[1:]]
+    if are_strings in ([True], [False, True]) and operands[0] == token:
+        # A domain of alias scopes loses its label, and so does a scope, which has its domain before that.
         return text.replace(f", {operands[-1]}", "")
     if "dx.entryPoints" not in listing.named_metadata:
         return text
