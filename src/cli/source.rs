@@ -53,6 +53,10 @@ impl Source {
         matches!(self.entry, Entry::Stream)
     }
 
+    pub fn is_packed(&self) -> bool {
+        matches!(self.entry, Entry::Packed(..))
+    }
+
     pub fn is_link(&self) -> bool {
         matches!(self.entry, Entry::Link | Entry::LinkIntoDotFolder)
     }

@@ -108,12 +108,16 @@ struct Meter<'a> {
 
 impl Meter<'_> {
     /// Takes out of `others` the files that `listing` has the same.
-    fn measure(&mut self, side: &Path, listing: Listing, others: &mut Vec<Source>) -> Result<Build> {
+    fn measure(&mut self, side: &Path, mut listing: Listing, others: &mut Vec<Source>) -> Result<Build> {
         let (mut build, mut failed) = (Build { is_one_file: listing.is_single, ..Build::default() }, 0);
+        let twins: HashMap<String, usize> = others.iter().map(Source::name).zip(0..).collect();
+        // A pack is slow to read in any order but its own.
+        if others.first().is_some_and(Source::is_packed) && !listing.files.first().is_some_and(Source::is_packed) {
+            listing.files.sort_by_cached_key(|file| twins.get(&file.name()).copied());
+        }
         self.batch.listing = listing;
         self.batch.listing.has_shaders_elsewhere = self.unchanged.count > 0;
         let files = &self.batch.listing.files;
-        let twins: HashMap<String, usize> = others.iter().map(Source::name).zip(0..).collect();
         let is_same: Vec<AtomicBool> = others.iter().map(|_| AtomicBool::new(false)).collect();
 
         let measure = |index: usize, input: &Contents| {
