@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use crate::base::compress;
-use crate::base::error::{Error, Result};
+use crate::base::error::{Error, ErrorKind, Result};
 use crate::base::threads::Threads;
 use crate::pack::index::{self, BlockEntry, Index, Piece};
 use crate::pack::limits::{Load, MAX_BLOCK_SIZE};
@@ -225,10 +225,13 @@ impl<W: Write> Packer<W> {
             self.index.blocks.push(BlockEntry { place, checksum, pieces: first..first + piece_count });
 
             self.report.modelled_modules += block.modelled_modules;
-            let name_of = |position: usize| self.index.files[self.owners[first + position]].name.clone();
-            self.report
-                .plain_modules
-                .extend(block.plain_modules.into_iter().map(|(position, why)| (name_of(position), why)));
+            for (position, why) in block.plain_modules {
+                let file = &self.index.files[self.owners[first + position]];
+                let is_cut = file.pieces.len() > 1 && why.kind() == ErrorKind::Malformed;
+                let cut =
+                    || Error::unsupported(format!("its file is over {} MiB, and so is cut up", MAX_BLOCK_SIZE >> 20));
+                self.report.plain_modules.push((file.name.clone(), if is_cut { cut() } else { why }));
+            }
         }
         Ok(())
     }
