@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::Shader;
-use super::recognize::unrecognized;
+use super::recognize::{may_hold_shaders, recognize, unrecognized};
 use crate::base::error::{Error, ErrorKind, Result};
-use crate::base::limits;
+use crate::base::limits::{self, MAX_INPUT_SIZE};
 use crate::base::options::{Options, Sources};
 use crate::base::threads::Threads;
 use crate::names::NameCheck;
@@ -63,12 +63,16 @@ impl<B: AsRef<[u8]>> Bundle<B> {
     /// The same, where only some source files count.
     pub fn open_among(file: B, sources: Sources) -> Result<Self, Error> {
         let bytes = file.as_ref();
+        if bytes.len() > MAX_INPUT_SIZE {
+            // A caller reads only as far as the limit, so text may stop where no generated header would.
+            let is_known = may_hold_shaders(bytes, sources).is_ok() && recognize(&bytes[..MAX_INPUT_SIZE]).is_ok();
+            return Err(if is_known { limits::too_large() } else { unrecognized(bytes, sources) });
+        }
         let nest = match wrapper::starts_bare(bytes) {
             true => None,
-            false => Some(Nest::open(bytes, sources).transpose().ok_or_else(|| unrecognized(bytes, sources))?),
+            false => Some(Nest::open(bytes, sources)?.ok_or_else(|| unrecognized(bytes, sources))?),
         };
-        limits::check_input_size(bytes.len() as u64)?;
-        Ok(Self { nest: nest.transpose()?, file })
+        Ok(Self { nest, file })
     }
 
     /// What it was opened from.
@@ -129,7 +133,8 @@ impl<B: AsRef<[u8]>> Bundle<B> {
     ///
     /// # Errors
     ///
-    /// If the file may state a length in a way that cannot be updated, or if `members` are too many or too few.
+    /// If the file may state a length in a way that cannot be updated, if it would be too large to open again, or if
+    /// `members` are too many or too few.
     pub fn with_members<'b>(&'b self, members: &'b [impl AsRef<[u8]>]) -> Result<Cow<'b, [u8]>, Error> {
         let old = self.members();
         match (&self.nest, members) {
@@ -138,6 +143,7 @@ impl<B: AsRef<[u8]>> Bundle<B> {
             }
             (Some(nest), _) if old[0].name.is_some() => {
                 let rebuilt = nest.rebuild(self.bytes(), &mut members.iter().map(AsRef::as_ref))?;
+                limits::check_output(rebuilt.as_deref())?;
                 Ok(rebuilt.map_or(Cow::Borrowed(self.bytes()), Cow::Owned))
             }
             _ => Ok(Cow::Borrowed(members[0].as_ref())),

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Bundle, Shader};
 use crate::base::error::{Error, Result};
+use crate::base::limits;
 use crate::base::options::Options;
 use crate::base::report::Report;
 use crate::base::warning::Note;
@@ -119,6 +120,7 @@ impl<'a> Shader<'a> {
             return Ok(Trimmed { bytes: unchanged, report, members: Vec::new(), pdb: None });
         };
         let (output, report) = self.checking_digest(options, || pipeline::trim(input, pdb, options))?;
+        limits::check_output(output.bytes.as_deref())?;
         let pdb = output.pdb.zip(report.new_hash).map(|(bytes, hash)| NewPdb { name: pdb_name(hash), bytes });
         Ok(Trimmed { bytes: output.bytes.map_or(unchanged, Cow::Owned), report, members: Vec::new(), pdb })
     }

@@ -14,6 +14,11 @@ pub(crate) fn check_input_size(size: u64) -> Result<(), Error> {
     if size > MAX_INPUT_SIZE as u64 { Err(too_large()) } else { Ok(()) }
 }
 
+/// What dxtrim writes, it must be able to read.
+pub(crate) fn check_output(output: Option<&[u8]>) -> Result<(), Error> {
+    check_input_size(output.map_or(0, |bytes| bytes.len() as u64)).map_err(|error| error.within("the output"))
+}
+
 pub(crate) fn too_large() -> Error {
     Error::new(ErrorKind::TooLarge, format!("over the limit of {} MiB", MAX_INPUT_SIZE >> 20))
 }

@@ -145,7 +145,8 @@ pub fn read(source: &Source) -> Result<Contents> {
         Entry::Unlisted(cause) => bail!(Unreadable(io::Error::other(cause.clone()))),
         Entry::Packed(pack, position) => {
             let file = &pack.files()[*position];
-            let bytes = if file.size() > MAX_INPUT_SIZE as u64 { start_of(pack, file) } else { pack.get(file.name())? };
+            let is_huge = file.size() > MAX_INPUT_SIZE as u64;
+            let bytes = if is_huge { enough_to_refuse(pack, file, sources)? } else { pack.get(file.name())? };
             Ok(Contents { bundle: open(bytes.as_slice(), file.size(), sources)?, permissions: None })
         }
         Entry::Held(bytes) => {
@@ -164,11 +165,20 @@ pub fn read(source: &Source) -> Result<Contents> {
     }
 }
 
+/// The first shader of a header can be anywhere.
+fn enough_to_refuse(pack: &Pack, file: &PackedFile, sources: Sources) -> Result<Vec<u8>> {
+    let start = start_of(pack, file, START as usize)?;
+    let is_undecided = dxtrim::may_hold_shaders(&start, sources).is_ok() && dxtrim::recognize(&start).is_err();
+    if is_undecided { start_of(pack, file, MAX_INPUT_SIZE + 1) } else { Ok(start) }
+}
+
 /// Writing stops with an error once the start is full.
-fn start_of(pack: &Pack, file: &PackedFile) -> Vec<u8> {
-    let mut start = vec![0; START as usize];
-    let _ = pack.write_to(file, start.as_mut_slice());
-    start
+fn start_of(pack: &Pack, file: &PackedFile, size: usize) -> Result<Vec<u8>> {
+    let mut start = vec![0; size];
+    match pack.write_to(file, start.as_mut_slice()) {
+        Err(error) if error.kind() != ErrorKind::Io => Err(error.into()),
+        _ => Ok(start),
+    }
 }
 
 /// Reads no more of a large file than it takes to refuse it.

@@ -74,6 +74,19 @@ fn an_input_over_the_limit_is_refused_unread() {
 }
 
 #[test]
+fn a_header_over_the_limit_is_not_skipped() {
+    let sandbox = Sandbox::new();
+    let header = "// A licence.\n".repeat(500) + &crate::support::wrappers::xxd("a", &input(RT)) + "unsigned /*";
+    for (bom, width) in [(&b""[..], 1), (b"\xff\xfe", 2)] {
+        let text = header.bytes().flat_map(|byte| [byte, 0].into_iter().take(width));
+        sandbox.put("in/all.h", &bom.iter().copied().chain(text).collect::<Vec<_>>());
+        let file = std::fs::File::options().write(true).open(sandbox.path("in/all.h")).unwrap();
+        file.set_len(dxtrim::MAX_INPUT_SIZE as u64 + 2).unwrap();
+        assert!(sandbox.run("in --dry-run", 2).said.contains("all.h: over the limit of 256 MiB"));
+    }
+}
+
+#[test]
 fn a_name_that_became_an_input_stops_the_run() {
     let sandbox = Sandbox::new();
     let refuses_all = || {

@@ -246,6 +246,13 @@ fn hand_written_source_is_no_generated_header() {
 }
 
 #[test]
+fn nothing_is_written_that_is_too_large_to_read() {
+    let blob = Bundle::open(wrappers::shadermake(&[("A", &input(BLUR)), ("B", &input(BLUR))])).unwrap();
+    let half = vec![0; dxtrim::MAX_INPUT_SIZE / 2];
+    assert_eq!(blob.with_members(&[&half, &half]).map(drop).unwrap_err().kind(), ErrorKind::TooLarge);
+}
+
+#[test]
 fn damage_is_an_error_that_says_where() {
     let bare = input(BLUR);
     for (style, write) in STYLES {
