@@ -18,17 +18,9 @@ const MAX_HELD: usize = 64 << 20;
 
 /// A file that starts like a shader, or holds some.
 pub struct Contents {
-    pub bundle: Bundle<Bytes>,
+    pub bundle: Bundle<Vec<u8>>,
     /// `None` for a stream.
     pub permissions: Option<Permissions>,
-}
-
-pub struct Bytes(Box<dyn AsRef<[u8]> + Send + Sync>);
-
-impl AsRef<[u8]> for Bytes {
-    fn as_ref(&self) -> &[u8] {
-        (*self.0).as_ref()
-    }
 }
 
 /// What came of one shader of a file.
@@ -182,7 +174,7 @@ fn start_of(pack: &Pack, file: &PackedFile, size: usize) -> Result<Vec<u8>> {
 }
 
 /// Reads no more of a large file than it takes to refuse it.
-fn open(mut reader: impl Read, expected: u64, sources: Sources) -> Result<Bundle<Bytes>> {
+fn open(mut reader: impl Read, expected: u64, sources: Sources) -> Result<Bundle<Vec<u8>>> {
     let mut start = Vec::with_capacity(START as usize);
     reader.by_ref().take(START).read_to_end(&mut start).map_err(Unreadable)?;
     if dxtrim::is_stub(&start) {
@@ -196,39 +188,9 @@ fn open(mut reader: impl Read, expected: u64, sources: Sources) -> Result<Bundle
 }
 
 /// One byte past the limit is enough for the library to refuse it.
-fn read_rest(mut bytes: Vec<u8>, reader: impl Read, expected: u64) -> io::Result<Bytes> {
+fn read_rest(mut bytes: Vec<u8>, reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let expected = expected.min(MAX_INPUT_SIZE as u64 + 1) as usize;
-    #[cfg(target_os = "linux")]
-    if (huge_pages::WORTHWHILE..=MAX_INPUT_SIZE).contains(&expected) {
-        return Ok(Bytes(Box::new(huge_pages::read(bytes.as_slice().chain(reader), expected)?)));
-    }
     bytes.reserve_exact(expected.saturating_sub(bytes.len()));
     reader.take((MAX_INPUT_SIZE + 1 - bytes.len()) as u64).read_to_end(&mut bytes)?;
-    Ok(Bytes(Box::new(bytes)))
-}
-
-/// Faulting in a page for every 4 KB would take a sixth of the time to narrow a large library.
-#[cfg(target_os = "linux")]
-mod huge_pages {
-    use std::io::{self, Read};
-
-    const PAGE: usize = 2 << 20;
-    /// How much of a page must be used.
-    pub const WORTHWHILE: usize = PAGE / 4;
-
-    pub struct Buffer(memmap2::MmapMut, usize);
-
-    impl AsRef<[u8]> for Buffer {
-        fn as_ref(&self) -> &[u8] {
-            &self.0[..self.1]
-        }
-    }
-
-    pub fn read(mut reader: impl Read, size: usize) -> io::Result<Buffer> {
-        let mut memory = memmap2::MmapMut::map_anon(size.next_multiple_of(PAGE))?;
-        // It is only advice.
-        let _ = memory.advise_range(memmap2::Advice::HugePage, 0, (size - WORTHWHILE + 1).next_multiple_of(PAGE));
-        reader.read_exact(&mut memory[..size])?;
-        Ok(Buffer(memory, size))
-    }
+    Ok(bytes)
 }
