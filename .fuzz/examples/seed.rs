@@ -33,7 +33,7 @@ fn main() -> std::io::Result<()> {
         let Ok(bundle) = Bundle::open(&file) else { continue };
         if bundle.members()[0].name.is_some() {
             ["wrapper", "wrapped"].iter().try_for_each(|target| save(target, &file))?;
-        } else if dxtrim::trim(&file, &rewrite).is_err() || !matches!(&file[..2], b"BC" | b"DX") {
+        } else if dxtrim::trim(&file, &rewrite).is_err() || !has_plain_module(&file) {
             // The tests' own reader may not be able to take it apart.
             ["bitstream", "pack"].iter().try_for_each(|target| save(target, &file))?;
         } else {
@@ -43,4 +43,9 @@ fn main() -> std::io::Result<()> {
         }
     }
     Ok(())
+}
+
+/// Bare bitcode or a container of DXIL, and so neither Apple's wrapper nor one of FXC's shaders.
+fn has_plain_module(file: &[u8]) -> bool {
+    file.starts_with(b"BC") || (file.starts_with(b"DXBC") && file.windows(4).any(|tag| tag == b"DXIL"))
 }
