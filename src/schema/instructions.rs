@@ -344,9 +344,10 @@ impl<V: Visitor> Instruction<'_, V> {
     fn phi(&mut self) -> Walked {
         self.operands.type_id()?;
         while self.operands.left() >= 2 {
-            let distance = signed::decode(self.operands.spelt(Spelling::SignedDistance)?) as u32;
-            let distance = self.remap_distance(Space::Value, Role::Use, distance)? as i32;
-            self.operands.store(signed::encode(distance.into()));
+            let operand = self.operands.spelt(Spelling::SignedDistance)?;
+            let distance = signed::decode(operand) as u32;
+            let new = self.remap_distance(Space::Value, Role::Use, distance)?;
+            self.operands.store(if new == distance { operand } else { signed::encode((new as i32).into()) });
             self.operands.basic_block()?;
         }
         Ok(())
@@ -376,11 +377,14 @@ impl<V: Visitor> Instruction<'_, V> {
     }
 
     /// Takes a distance back from the next value, and returns the ID that it led to.
+    ///
+    /// Readers ignore all but 32 bits. The rest stay where the distance does, as they would if the record were copied.
     #[inline(always)]
     fn relative(&mut self, space: Space, role: Role) -> Walked<u32> {
-        let distance = self.operands.spelt(Spelling::Distance(space, role))? as u32;
+        let operand = self.operands.spelt(Spelling::Distance(space, role))?;
+        let distance = operand as u32;
         let new = self.remap_distance(space, role, distance)?;
-        self.operands.store(new);
+        self.operands.store(if new == distance { operand } else { new.into() });
         Ok(self.next_value.wrapping_sub(distance))
     }
 
