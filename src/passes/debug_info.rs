@@ -4,7 +4,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::dxil;
 use crate::live::Fate;
 use crate::module::{Draft, LocalMetadata, MetadataTable, Module};
 use crate::schema::debug_info::is_debug_node;
@@ -26,6 +27,9 @@ pub(crate) fn is_present(fate: &Fate) -> bool {
 pub(crate) fn run(draft: &mut Draft, fate: &Fate, is_dxil: bool) -> Result<()> {
     let (module, survivors) = (draft.module, fate.survivors());
     let debug_nodes = cut_out(draft, &HashSet::default());
+    if is_dxil || dxil::is_high_level(module) {
+        check_dxil_holds_none(module, &debug_nodes)?;
+    }
     for (named, name) in module.named_metadata() {
         if holds_debug_info(name) {
             draft.drop_named(named);
@@ -61,6 +65,18 @@ fn holds_debug_info(name: &[u8]) -> bool {
         || name.starts_with(b"dx.source.")
         || name == b"llvm.gcov"
         || name == b"dx.binding.table"
+}
+
+/// In DXIL's own metadata an operand's position is its meaning, so none can be cut out.
+fn check_dxil_holds_none(module: &Module, debug_nodes: &HashSet<MetadataId>) -> Result<()> {
+    let (mut pending, mut seen) = (dxil::metadata::rows(module, &[])?, HashSet::default());
+    while let Some(node) = pending.pop() {
+        if debug_nodes.contains(&node) {
+            return Err(Error::malformed("the `dx.*` metadata has debug info where DXIL's own records belong"));
+        }
+        pending.extend(module.tuple(node)?.iter().flatten().filter(|&inner| seen.insert(inner)));
+    }
+    Ok(())
 }
 
 fn is_debug_intrinsic(module: &Module, id: ValueId) -> bool {
