@@ -67,8 +67,7 @@ pub(crate) fn users(dxil: &Dxil, graph: &Graph, liveness: &Liveness) -> Result<V
 
 /// Among what is kept on request.
 fn invalid_unless_used(dxil: &Dxil, module: &Module, liveness: &Liveness) -> Vec<ValueId> {
-    let kept = liveness.roots.iter().filter(|root| root.reason == Reason::Kept);
-    let mut kept: Vec<ValueId> = kept.filter_map(|root| module.as_global(root.item())).collect();
+    let mut kept: Vec<ValueId> = liveness.kept_on_request(module).collect();
     if kept.is_empty() {
         return kept;
     }

@@ -3,6 +3,7 @@
 use super::{Graph, Named, Reason};
 use crate::base::error::{Error, ErrorKind, Result};
 use crate::bitstream::Record;
+use crate::module::Module;
 use crate::schema::{Item, ItemSet, MaybeId, Space, ValueId};
 
 /// A global, or metadata whose globals are all roots. Every global may be one, so the reason fills an item's padding.
@@ -99,6 +100,10 @@ impl Liveness {
     /// Whether a global is reached by no other: it is a root, or root metadata names it.
     pub fn is_root(&self, global: ValueId) -> bool {
         self.arrivals[global.index()].is_some_and(|arrival| arrival.from.get().is_none())
+    }
+
+    pub fn kept_on_request(&self, module: &Module) -> impl Iterator<Item = ValueId> {
+        self.roots.iter().filter(|root| root.reason == Reason::Kept).filter_map(|root| module.as_global(root.item()))
     }
 
     /// The last step of a shortest chain from a root. `None` if the global is dead.

@@ -61,6 +61,15 @@ fn what_is_kept_by_name_keeps_its_name() {
 }
 
 #[test]
+fn a_resource_that_is_kept_by_name_has_it_in_its_record_and_its_symbol() {
+    let input = input("dxil/clang-export-vector");
+    for (keep, times) in [(vec![], 0), (vec!["Result".into()], 2)] {
+        let options = options(|options| (options.keep, options.strip) = (keep, Strip::ALL.to_vec()));
+        assert_eq!(decoded_text(&dxtrim::trim(&input, &options).unwrap().bytes).matches("Result").count(), times);
+    }
+}
+
+#[test]
 fn every_struct_of_dxil_keeps_a_name() {
     let mut structs = 0;
     for case in good_cases().filter(|case| case.name.starts_with("dxil")) {

@@ -22,7 +22,7 @@ pub(crate) fn run(draft: &mut Draft, fate: &Fate, dxil: Option<&Dxil>, names: &N
         types::strip(draft, fate, dxil)?;
     }
     if let Some(dxil) = dxil {
-        reflection::strip(draft, dxil)?;
+        reflection::strip(draft, fate, dxil)?;
         access_types::strip(draft)?;
     }
     Ok(())

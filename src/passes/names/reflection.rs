@@ -4,18 +4,20 @@ use foldhash::HashSet;
 
 use crate::base::error::Result;
 use crate::dxil::metadata::{ANNOTATIONS_TAG, STRUCTS_TAG, TYPE_ANNOTATIONS};
+use crate::dxil::resource::{self, Resource};
 use crate::dxil::tagged::Tagged;
-use crate::dxil::{Dxil, Version, resource};
+use crate::dxil::{Dxil, Version};
+use crate::live::Fate;
 use crate::module::{Draft, Module};
 use crate::schema::codes::metadata;
-use crate::schema::{Item, MetadataId};
+use crate::schema::{Item, MetadataId, ValueId};
 
 /// From DXC's `DxilMetadataHelper.h`.
 const FIELD_NAME_TAG: u64 = 6;
 
-pub(super) fn strip(draft: &mut Draft, dxil: &Dxil) -> Result<()> {
+pub(super) fn strip(draft: &mut Draft, fate: &Fate, dxil: &Dxil) -> Result<()> {
     if !dxil.is_library {
-        strip_resource_names(draft, dxil);
+        strip_resource_names(draft, fate, dxil);
     }
     let module = draft.module;
     let Some(annotations) = module.find_named(TYPE_ANNOTATIONS) else { return Ok(()) };
@@ -27,8 +29,11 @@ pub(super) fn strip(draft: &mut Draft, dxil: &Dxil) -> Result<()> {
     draft.retain_named(annotations, |_, list| Ok(needs_functions && !annotates_structs(module, list)?))
 }
 
-fn strip_resource_names(draft: &mut Draft, dxil: &Dxil) {
-    let named = || dxil.resources.iter().filter(|resource| !resource.name.is_empty()).map(|resource| resource.node);
+/// One that is kept on request keeps its name, by which the same options must find it again.
+fn strip_resource_names(draft: &mut Draft, fate: &Fate, dxil: &Dxil) {
+    let kept: HashSet<ValueId> = fate.liveness.kept_on_request(draft.module).collect();
+    let is_kept = |resource: &Resource| resource.symbol.is_some_and(|symbol| kept.contains(&symbol));
+    let named = || dxil.resources.iter().filter(|one| !one.name.is_empty() && !is_kept(one)).map(|one| one.node);
     // Only LLVM 3.7 has a record for one string.
     let Some(first) = named().min().filter(|_| draft.module.is_llvm_3_7()) else { return };
     let empty = draft.add_metadata(first, metadata::STRING, Vec::new());
