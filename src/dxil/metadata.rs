@@ -66,7 +66,7 @@ impl Dxil {
         // An offline library is for no validator, and follows the latest rules.
         let validator = Some(read_version(module, "dx.valver")?).filter(|&stated| stated != Version::new(0, 0));
         Ok(Some(Self {
-            is_library: first_string(module, "dx.shaderModel")?.map_or(entries.len() > 1, |kind| kind == "lib"),
+            is_library: first_string(module, "dx.shaderModel")?.map_or(entries[0].function.is_none(), |it| it == "lib"),
             is_from_clang: first_string(module, "llvm.ident")?.is_some_and(|ident| is_clang(&ident)),
             version: read_version(module, "dx.version")?,
             validator: validator.unwrap_or(Version::new(u64::MAX, 0)),
