@@ -8,6 +8,7 @@ use crate::base::error::Result;
 use crate::base::threads::Threads;
 use crate::bitstream::Record;
 use crate::module::Module;
+use crate::schema::debug_info::is_debug_node;
 use crate::schema::{Item, Reference, Role, Space, ValueId};
 
 /// A module as a graph whose nodes are its values, its comdats and its pinned metadata.
@@ -47,6 +48,10 @@ impl<'m> Graph<'m> {
         let module = self.module;
         if item.space == Space::Comdat {
             module.comdat_members(item).iter().for_each(|&member| see(member.into(), Reason::Comdat));
+            return Ok(());
+        }
+        // Debug info keeps nothing alive even where it is pinned, so stripping it never leaves more to trim.
+        if item.space == Space::Metadata && module.code(item).is_some_and(is_debug_node) {
             return Ok(());
         }
         let global = module.as_global(item);

@@ -197,7 +197,11 @@ impl BodyVisitor for Collector {
 
     #[inline(always)]
     fn record(&mut self, block_id: u32, record: &Record, _: Option<(u32, &Abbrev)>) {
-        self.has_debug_nodes |= block_id == block::METADATA && is_debug_node(record.code);
+        if block_id == block::METADATA && is_debug_node(record.code) {
+            self.has_debug_nodes = true;
+            // Debug info keeps nothing alive, even where it is pinned.
+            self.local.references.truncate(self.local.ends.last().copied().unwrap_or(0));
+        }
     }
 
     fn took_metadata_ids(&mut self, count: usize) {
