@@ -5,9 +5,10 @@ use crate::base::error::Result;
 use crate::module::Module;
 use crate::schema::{MetadataId, ValueId};
 
-const FUNCTION: usize = 0;
+pub(super) const FUNCTION: usize = 0;
 pub(crate) const RESOURCES: usize = 3;
 pub(crate) const PROPERTIES: usize = 4;
+pub(super) const FIELDS: usize = 5;
 
 pub(crate) const FLAGS_TAG: u64 = 0;
 const HULL_STATE_TAG: u64 = 3;

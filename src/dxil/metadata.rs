@@ -1,5 +1,7 @@
 //! Reads the `dx.*` metadata of a module that has been through the back end. See DXC's `DxilMetadataHelper.h`.
 
+use std::collections::BTreeSet;
+
 use super::entry::{Entry, FLAGS_TAG};
 use super::flags::ShaderFlags;
 use super::resource::Resource;
@@ -18,6 +20,7 @@ pub(crate) const PRUNED: [&str; 5] = [ENTRY_POINTS, RESOURCES, TYPE_ANNOTATIONS,
 
 /// Of a list of type or payload annotations. Pairs of a subject and its notes follow.
 pub(crate) const ANNOTATIONS_TAG: usize = 0;
+pub(crate) const ANNOTATION_WIDTH: usize = 2;
 pub(crate) const STRUCTS_TAG: u64 = 0;
 pub(crate) const FUNCTIONS_TAG: u64 = 1;
 
@@ -82,6 +85,11 @@ impl Dxil {
 
     pub fn patch_constant_functions(&self) -> impl Iterator<Item = ValueId> {
         self.entries.iter().filter_map(|entry| entry.patch_constant_function)
+    }
+
+    /// Each tuple of the four classes' lists. Compilers write one, and name it in two places.
+    pub fn resource_tuples(&self, module: &Module) -> Result<BTreeSet<MetadataId>> {
+        Ok(self.entries.iter().filter_map(|entry| entry.resources).chain(module.named_nodes(RESOURCES)?).collect())
     }
 
     /// The symbols of the resources that have one.

@@ -14,6 +14,7 @@ mod operations;
 mod pipeline_state;
 pub(crate) mod resource;
 mod runtime_data;
+pub(crate) mod shapes;
 pub(crate) mod subobjects;
 pub(crate) mod tagged;
 pub(crate) mod unused_resources;

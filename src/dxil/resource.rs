@@ -12,6 +12,7 @@ pub(crate) const NAME: usize = 2;
 const SPACE: usize = 3;
 const REGISTER: usize = 4;
 const RANGE_SIZE: usize = 5;
+pub(super) const COMMON_FIELDS: usize = 6;
 /// Of an SRV or a UAV.
 const KIND: usize = 6;
 const UAV_IS_ORDERED: usize = 9;

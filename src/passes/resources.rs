@@ -1,7 +1,5 @@
 //! Closes up DXIL's lists of resources. An ID is a position in its list; registers stay as they are.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashSet;
 
 use crate::base::error::Result;
@@ -15,10 +13,8 @@ pub(crate) fn run(draft: &mut Draft, dxil: &Dxil, fallout: &Fallout) -> Result<(
     if fallout.lost_resources.is_empty() {
         return Ok(());
     }
-    let mut tuples: BTreeSet<MetadataId> = dxil.entries.iter().filter_map(|entry| entry.resources).collect();
-    tuples.extend(draft.module.named_nodes(RESOURCES)?);
     let mut emptied = HashSet::default();
-    for tuple in tuples {
+    for tuple in dxil.resource_tuples(draft.module)? {
         let lists = close_up_lists(draft, tuple, fallout)?;
         match lists.iter().all(|&list| list == MetadataId::NULL_SLOT) {
             true => _ = emptied.insert(tuple),

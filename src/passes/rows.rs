@@ -7,7 +7,8 @@ use super::weak_rows::{self, WeakRow, WeakRows};
 use crate::base::error::Result;
 use crate::dxil::Dxil;
 use crate::dxil::metadata::{
-    ANNOTATIONS_TAG, ENTRY_POINTS, FUNCTIONS_TAG, PAYLOAD_ANNOTATIONS, STRUCTS_TAG, TARGET_TYPES, TYPE_ANNOTATIONS,
+    ANNOTATION_WIDTH, ANNOTATIONS_TAG, ENTRY_POINTS, FUNCTIONS_TAG, PAYLOAD_ANNOTATIONS, STRUCTS_TAG, TARGET_TYPES,
+    TYPE_ANNOTATIONS,
 };
 use crate::live::Fate;
 use crate::module::{Draft, Module};
@@ -15,8 +16,6 @@ use crate::schema::{Item, MetadataId};
 
 /// What a row is about comes first in it.
 const SUBJECT: usize = 0;
-/// An annotation is a subject and its notes.
-const ANNOTATION_WIDTH: usize = 2;
 
 /// Any module's rows, which are those of its debug info.
 pub(crate) fn plain(draft: &mut Draft, fate: &Fate) -> Result<()> {

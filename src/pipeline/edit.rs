@@ -5,11 +5,15 @@ use super::recipe::Encoding;
 use super::rewrite::Rewrite;
 use crate::base::error::Result;
 use crate::container::Tag;
+use crate::dxil::shapes;
 use crate::module::Draft;
 use crate::passes::{constructors, debug_info, flags, linkage, names, resources, rows};
 
 pub(super) fn edit<'r>(rewrite: &Rewrite<'r>) -> Result<Draft<'r>> {
     let Rewrite { program, fate, fallout, task, .. } = *rewrite;
+    if let Some(dxil) = program.dxil().filter(|_| fate.removes_any() || task.strips_names) {
+        shapes::check(dxil, &program.module)?;
+    }
     let mut draft = Draft::new(&program.module);
     draft.changes_object_code = task.trims;
     draft.omits.unused_tags = task.encoding != Encoding::Original;

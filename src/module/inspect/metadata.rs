@@ -36,12 +36,14 @@ impl<'a> Module<'a> {
         Ok(self.references_in(named, Space::Metadata)?.into_iter().map(MetadataId).collect())
     }
 
+    pub fn is_tuple(&self, node: impl Into<Option<MetadataId>>) -> bool {
+        matches!(node.into().and_then(|node| self.code(node)), Some(metadata::NODE | metadata::DISTINCT_NODE))
+    }
+
     /// Empty for null, and for anything that is no tuple.
     pub fn tuple(&self, node: impl Into<Option<MetadataId>>) -> Result<Tuple> {
         match node.into() {
-            Some(node) if matches!(self.code(node), Some(metadata::NODE | metadata::DISTINCT_NODE)) => {
-                Ok(Tuple(self.record(node)?.operands))
-            }
+            Some(node) if self.is_tuple(node) => Ok(Tuple(self.record(node)?.operands)),
             _ => Ok(Tuple(Vec::new())),
         }
     }
