@@ -2,8 +2,6 @@
 //!
 //! DXC's own are a page longer than their header says, so Microsoft's `ms-pdb-msf` crate refuses them.
 
-use byteorder::{ByteOrder, LE};
-
 const MAGIC: &[u8] = b"Microsoft C/C++ MSF 7.00\r\n\x1aDS\0\0\0";
 // The words after the magic number.
 const PAGE_SIZE_FIELD: usize = 0;
@@ -23,7 +21,7 @@ pub(super) fn starts(bytes: &[u8]) -> bool {
 
 /// The streams, or `None` if the file is damaged.
 pub(super) fn read(file: &[u8]) -> Option<Vec<Vec<u8>>> {
-    let header = words(file.strip_prefix(MAGIC)?.get(..4 * HEADER_FIELDS)?);
+    let header: Vec<u32> = words(file.strip_prefix(MAGIC)?.get(..4 * HEADER_FIELDS)?).collect();
     let page_size = Some(header[PAGE_SIZE_FIELD] as usize).filter(|&size| size >= 512)?;
     let page = |number: u32| file.get((number as usize).checked_mul(page_size)?..)?.get(..page_size);
     // No page belongs to two streams, so together they are no larger than the file.
@@ -39,7 +37,7 @@ pub(super) fn read(file: &[u8]) -> Option<Vec<Vec<u8>>> {
 
     // DXC lets this list run on into the next pages.
     let directory_map = file.get((header[DIRECTORY_MAP_FIELD] as usize).checked_mul(page_size)?..)?;
-    let directory = words(&gather(header[DIRECTORY_SIZE_FIELD], &mut directory_map.chunks_exact(4).map(LE::read_u32))?);
+    let directory: Vec<u32> = words(&gather(header[DIRECTORY_SIZE_FIELD], &mut words(directory_map))?).collect();
     let (&count, rest) = directory.split_first()?;
     let (sizes, pages) = rest.split_at_checked(count as usize)?;
     let mut pages = pages.iter().copied();
@@ -78,8 +76,8 @@ fn append(data: &[u8], file: &mut Vec<u8>) -> Vec<u32> {
     data.chunks(PAGE_SIZE).map(add_page).collect()
 }
 
-fn words(bytes: &[u8]) -> Vec<u32> {
-    bytes.chunks_exact(4).map(LE::read_u32).collect()
+fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes)
 }
 
 fn bytes(words: &[u32]) -> Vec<u8> {

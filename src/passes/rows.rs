@@ -77,7 +77,7 @@ fn drop_dead_functions(draft: &mut Draft, fate: &Fate, list: MetadataId) -> Resu
     let tuple = draft.module.tuple(list)?;
     let (tag, annotations) = tuple.slots().split_at(ANNOTATIONS_TAG + 1);
     let mut kept = tag.to_vec();
-    for annotation in annotations.chunks_exact(ANNOTATION_WIDTH) {
+    for annotation in annotations.as_chunks::<ANNOTATION_WIDTH>().0 {
         if !names_dead_global(fate, MetadataId::from_slot(annotation[SUBJECT])) {
             kept.extend(annotation);
         }

@@ -57,9 +57,7 @@ pub const TARGETS: [Target; 12] = [
     Target {
         name: "wrapped",
         run: check,
-        seed: |file| {
-            Some(wrappers::STYLES[file.len() / 4 % wrappers::STYLES.len()].1(file)).filter(|_| file.len() < 3000)
-        },
+        seed: |file| (file.len() < 3000).then(|| wrappers::STYLES[file.len() / 4 % wrappers::STYLES.len()].1(file)),
     },
     Target {
         name: "pack",

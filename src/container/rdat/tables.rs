@@ -101,7 +101,7 @@ impl<'a> Tables<'a> {
 }
 
 fn word(bytes: &[u8], index: usize) -> Option<u32> {
-    bytes.chunks_exact(4).nth(index).map(LE::read_u32)
+    bytes.as_chunks().0.get(index).copied().map(u32::from_le_bytes)
 }
 
 /// Every header here is two words. Returns them, and what follows.
