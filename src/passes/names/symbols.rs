@@ -3,10 +3,12 @@
 use foldhash::{HashMap, HashSet};
 use md5::{Digest, Md5};
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::dxil::Dxil;
 use crate::live::codegen::{self, AssemblyNames};
 use crate::live::{Fate, lists};
+use crate::module::Module;
 use crate::schema::ValueId;
 
 /// By the old name. An empty one is none at all.
@@ -18,6 +20,7 @@ impl<'m> NewNames<'m> {
     pub fn choose(fate: &Fate<'m>, dxil: Option<&Dxil>, spared: &HashSet<ValueId>) -> Result<Self> {
         let module = fate.module();
         let named = module.select(|id, _| fate.keeps(id) && !module.name(id).is_empty());
+        check_distinct(module, &named)?;
         let mut assembly = AssemblyNames::default();
         let mut unread = match dxil {
             Some(dxil) => unread_in_dxil(fate, dxil, &named),
@@ -48,6 +51,17 @@ impl<'m> NewNames<'m> {
 
     pub fn of(&self, old: &[u8]) -> Option<&[u8]> {
         self.0.get(old).map(Vec::as_slice)
+    }
+}
+
+/// A new name goes to whatever has the old one.
+fn check_distinct(module: &Module, named: &[ValueId]) -> Result<()> {
+    let mut seen = HashSet::default();
+    match named.iter().map(|&id| module.name(id)).find(|&name| !seen.insert(name)) {
+        Some(name) => {
+            Err(Error::malformed(format!("damaged bitcode: two globals are named {}", text::printable(name))))
+        }
+        None => Ok(()),
     }
 }
 
