@@ -16,8 +16,6 @@ use crate::schema::{MaybeId, Space, TypeId, ValueId};
 impl Scan<'_> {
     pub(super) fn finish(&mut self) -> Result<()> {
         let module = &mut self.module;
-        module.context.is_llvm_3_7 =
-            module.producer.is_none() && !module.context.has_strtab && !self.has_strings_record;
         module.attachments.sort_by_key(|&(global, _)| global);
         module.resolve_value_types()?;
         module.assign_bodies()?;

@@ -35,7 +35,6 @@ struct Scan<'a> {
     int32: Option<TypeId>,
     /// A struct's or a named node's name, which has a record to itself just before.
     pending_name: Option<Place>,
-    has_strings_record: bool,
     items: usize,
 }
 
@@ -82,6 +81,8 @@ impl<'a> Scan<'a> {
                 Entry::Record if record.code == module::VERSION && self.items == 0 => {
                     version = record.operand(0);
                     self.module.context.has_strtab = version == WITH_STRING_TABLE;
+                    // Every later writer says who it is, or has a string table. No trim takes either away.
+                    self.module.context.is_llvm_3_7 = version != WITH_STRING_TABLE && self.module.producer.is_none();
                 }
                 Entry::Record => self.record(block::MODULE, &mut record, 0, &reader)?,
                 Entry::Block(block) if block.id == block::FUNCTION => self.module.bodies.push(block),

@@ -88,7 +88,7 @@ impl<'a> Scan<'a> {
 
     fn other_metadata(&mut self, record: &Record, place: Place) -> Noted {
         match record.code {
-            metadata::STRINGS => self.strings(record)?,
+            metadata::STRINGS if !self.module.is_llvm_3_7() => self.strings(record)?,
             metadata::NAME => {
                 self.pending_name = Some(place);
                 self.module.metadata_names.push(record.text(0).collect());
@@ -109,7 +109,6 @@ impl<'a> Scan<'a> {
     }
 
     fn strings(&mut self, record: &Record) -> Noted {
-        self.has_strings_record = true;
         let blob = record.blob.ok_or(Fault::Truncated)?;
         let offset = blob.as_ptr().addr() - self.module.stream.bytes.as_ptr().addr();
         for string in strings::read(record)? {
