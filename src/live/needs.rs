@@ -64,7 +64,7 @@ impl Search {
 
     fn need_roots(&mut self, draft: &Draft, liveness: &Liveness) {
         let module = draft.module;
-        for survivor in module.select(|id, _| liveness.reaches(id) && !draft.global(id).is_dropped) {
+        for survivor in module.select(|id, _| survives(draft, liveness, id)) {
             self.need(survivor.into());
         }
         draft.named().for_each(|named| self.need(named));
@@ -92,6 +92,10 @@ impl Search {
     }
 }
 
+fn survives(draft: &Draft, liveness: &Liveness, global: ValueId) -> bool {
+    liveness.reaches(global) && !draft.global(global).is_dropped
+}
+
 fn gone_values(draft: &Draft, liveness: &Liveness) -> Result<Vec<bool>> {
     #[derive(PartialEq, Eq, PartialOrd, Ord)]
     struct Use {
@@ -101,7 +105,7 @@ fn gone_values(draft: &Draft, liveness: &Liveness) -> Result<Vec<bool>> {
 
     let module = draft.module;
     let mut is_gone = vec![false; draft.count(Space::Value)];
-    let mut pending = module.select(|id, _| !liveness.reaches(id));
+    let mut pending = module.select(|id, _| !survives(draft, liveness, id));
     if pending.is_empty() {
         return Ok(is_gone);
     }
