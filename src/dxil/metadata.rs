@@ -45,11 +45,16 @@ pub(crate) fn is_high_level(module: &Module) -> bool {
     ["dx.fnprops", "dx.options"].iter().any(|name| module.find_named(name).is_some())
 }
 
-/// The rows of all `dx.*` metadata, but for the names in `except`.
+/// Whether named metadata is the source or the arguments that DXC embeds beside debug info.
+pub(crate) fn holds_source(name: &[u8]) -> bool {
+    name.starts_with(b"dx.source.") || name == b"dx.binding.table"
+}
+
+/// The rows of all `dx.*` metadata that is about the program, but for the names in `except`.
 pub(crate) fn rows(module: &Module, except: &[&str]) -> Result<Vec<MetadataId>> {
     let mut rows = Vec::new();
     for (named, name) in module.named_metadata() {
-        if name.starts_with(b"dx.") && !except.iter().any(|other| other.as_bytes() == name) {
+        if name.starts_with(b"dx.") && !holds_source(name) && !except.iter().any(|other| other.as_bytes() == name) {
             rows.extend(module.rows(named)?);
         }
     }

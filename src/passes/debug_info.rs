@@ -9,7 +9,7 @@ use crate::dxil;
 use crate::live::Fate;
 use crate::module::{Draft, LocalMetadata, MetadataTable, Module};
 use crate::schema::debug_info::is_debug_node;
-use crate::schema::{MetadataId, Space, ValueId};
+use crate::schema::{MetadataId, Space};
 
 /// The module flags that DXC takes out with a shader's debug info. `opt` leaves them.
 const DEBUG_FLAGS: [&[u8]; 2] = [b"Dwarf Version", b"Debug Info Version"];
@@ -40,7 +40,7 @@ pub(crate) fn run(draft: &mut Draft, fate: &Fate, is_dxil: bool) -> Result<()> {
     if is_dxil {
         drop_debug_flags(draft)?;
     }
-    for &id in survivors.iter().filter(|&&id| is_debug_intrinsic(module, id) && !fate.liveness.is_root(id)) {
+    for &id in survivors.iter().filter(|&&id| module.context.is_debug_intrinsic(id.0) && !fate.liveness.is_root(id)) {
         draft.global_mut(id).is_dropped = true;
     }
 
@@ -59,12 +59,9 @@ pub(crate) fn run(draft: &mut Draft, fate: &Fate, is_dxil: bool) -> Result<()> {
     Ok(())
 }
 
-/// Whether named metadata is debug info, or the source and arguments that DXC embeds beside it.
+/// Whether named metadata is debug info, or goes with it.
 fn holds_debug_info(name: &[u8]) -> bool {
-    name.starts_with(b"llvm.dbg.")
-        || name.starts_with(b"dx.source.")
-        || name == b"llvm.gcov"
-        || name == b"dx.binding.table"
+    name.starts_with(b"llvm.dbg.") || name == b"llvm.gcov" || dxil::metadata::holds_source(name)
 }
 
 /// In DXIL's own metadata an operand's position is its meaning, so none can be cut out.
@@ -77,10 +74,6 @@ fn check_dxil_holds_none(module: &Module, debug_nodes: &HashSet<MetadataId>) -> 
         pending.extend(module.tuple(node)?.iter().flatten().filter(|&inner| seen.insert(inner)));
     }
     Ok(())
-}
-
-fn is_debug_intrinsic(module: &Module, id: ValueId) -> bool {
-    !module.global(id).is_definition && module.context.is_debug_intrinsic(id.0)
 }
 
 /// Takes debug info out of the tuples that also hold something else, such as a loop's locations from among its hints.

@@ -13,7 +13,7 @@ use crate::base::error::Result;
 use crate::bitstream::{Abbrev, Block, Record};
 use crate::schema::codes::{block, instruction, metadata};
 use crate::schema::instructions::is_debug_record;
-use crate::schema::{Fault, MetadataId, Reference, Role, Space, Visitor, strings};
+use crate::schema::{Fault, MetadataId, Reference, Role, Space, ValueId, Visitor, strings};
 
 pub(crate) struct LocalMetadata<'b> {
     module: &'b Module<'b>,
@@ -26,6 +26,8 @@ pub(crate) struct LocalMetadata<'b> {
     debug_arguments: Vec<MetadataId>,
     /// The calls of `llvm.dbg.*`, by their index among the instructions.
     debug_calls: Vec<u64>,
+    /// Whether one of them has an operand bundle or takes a global, and so does more than describe.
+    has_working_debug_call: bool,
     has_debug_records: bool,
     keeps_debug_records: bool,
     is_edited: bool,
@@ -54,11 +56,14 @@ impl<'b> LocalMetadata<'b> {
             arguments: Vec::new(),
             debug_arguments: Vec::new(),
             debug_calls: Vec::new(),
+            has_working_debug_call: false,
             has_debug_records: false,
             keeps_debug_records: true,
             is_edited: false,
         };
-        let mut survey = Survey { found, spotter: DebugSpotter::new(module), named: Vec::new(), instructions: 0 };
+        let spotter = DebugSpotter::new(module);
+        let mut survey =
+            Survey { found, spotter, named: Vec::new(), takes_global: false, follows_bundle: false, instructions: 0 };
         module.visit_body(body, &mut Record::default(), &mut survey)?;
         Ok(survey.found)
     }
@@ -141,6 +146,9 @@ struct Survey<'b> {
     spotter: DebugSpotter<'b>,
     /// The metadata that the record being read names.
     named: Vec<MetadataId>,
+    /// Whether a call of `llvm.dbg.*` takes any of the module's values but a number.
+    takes_global: bool,
+    follows_bundle: bool,
     instructions: u64,
 }
 
@@ -155,7 +163,9 @@ impl Survey<'_> {
             self.found.has_debug_records = true;
             self.found.debug_arguments.append(&mut self.named);
             self.found.debug_calls.extend(is_instruction.then_some(self.instructions));
+            self.found.has_working_debug_call |= is_instruction && (self.takes_global || self.follows_bundle);
         } else {
+            self.follows_bundle = code == instruction::OPERAND_BUNDLE;
             self.found.arguments.append(&mut self.named);
         }
         self.instructions += u64::from(is_instruction);
@@ -167,6 +177,9 @@ impl Visitor for Survey<'_> {
         self.spotter.see(reference);
         if reference.space == Space::Metadata {
             self.named.push(MetadataId(reference.index));
+        } else if self.spotter.calls_debug_intrinsic && (reference.space, reference.role) == (Space::Value, Role::Use) {
+            let (module, value) = (self.found.module, ValueId(reference.index));
+            self.takes_global |= value.index() < module.count(Space::Value) && module.integer(value).is_none();
         }
         Ok(reference.index)
     }
@@ -198,5 +211,6 @@ impl BodyVisitor for Survey<'_> {
             _ => {}
         }
         self.named.clear();
+        self.takes_global = false;
     }
 }

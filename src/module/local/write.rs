@@ -5,7 +5,7 @@ use crate::base::error::{Error, Result};
 use crate::bitstream::{Abbrev, Block, Record, Writer};
 use crate::module::MetadataTable;
 use crate::module::body::BodyVisitor;
-use crate::schema::codes::{block, instruction, metadata};
+use crate::schema::codes::{block, metadata};
 use crate::schema::debug_info::is_debug_node;
 use crate::schema::{self, Fault, MetadataId, Reference, Space, Visitor, Watcher, strings};
 
@@ -13,6 +13,7 @@ impl LocalMetadata<'_> {
     /// The function block, alone at the top of a bitstream. `None` if the edits have changed nothing.
     pub fn write(mut self) -> Result<Option<Vec<u8>>> {
         if !self.keeps_debug_records {
+            self.check_debug_calls_only_describe()?;
             self.renumber_instructions();
         }
         let is_used = self.used_nodes();
@@ -33,16 +34,21 @@ impl LocalMetadata<'_> {
             out: Writer::with_capacity(self.body.block.size()),
             spotter: DebugSpotter::new(self.module),
             written_blocks: Vec::new(),
-            follows_bundle: false,
-            strands_bundle: false,
         };
         writer.out.enter(self.body.block.id, self.body.block.id_width);
         self.module.visit_body(self.body, &mut Record::default(), &mut writer)?;
         writer.out.exit();
-        if writer.strands_bundle {
-            return Err(Error::unsupported("cannot strip a call of llvm.dbg.* that has an operand bundle"));
-        }
         Ok(Some(writer.out.finish()))
+    }
+
+    fn check_debug_calls_only_describe(&self) -> Result<()> {
+        let pinning = self.attachments.iter().filter(|one| self.module.context.pinning_kinds.contains(&one.kind));
+        let mut pinners = pinning.filter_map(|attachment| attachment.instruction);
+        if self.has_working_debug_call || pinners.any(|index| self.debug_calls.binary_search(&index).is_ok()) {
+            let message = "cannot strip a call of llvm.dbg.* that has an operand bundle or uses a global";
+            return Err(Error::unsupported(message));
+        }
+        Ok(())
     }
 
     /// Attachments count the instructions before theirs, calls of `llvm.dbg.*` included.
@@ -90,8 +96,6 @@ struct BodyWriter<'l> {
     spotter: DebugSpotter<'l>,
     /// The IDs of the blocks whose records, from however many of them, have been written as one.
     written_blocks: Vec<u32>,
-    follows_bundle: bool,
-    strands_bundle: bool,
 }
 
 impl BodyWriter<'_> {
@@ -170,12 +174,8 @@ impl BodyVisitor for BodyWriter<'_> {
     }
 
     fn record(&mut self, block_id: u32, record: &Record, abbrev: Option<(u32, &Abbrev)>) {
-        let is_instruction = block_id == block::FUNCTION;
-        if is_instruction && !self.local.keeps_debug_records && self.spotter.is_debug(record.code) {
-            self.strands_bundle |= self.follows_bundle && record.code == instruction::CALL;
-            return;
+        if block_id != block::FUNCTION || self.local.keeps_debug_records || !self.spotter.is_debug(record.code) {
+            self.out.record(record, abbrev);
         }
-        self.follows_bundle = is_instruction && record.code == instruction::OPERAND_BUNDLE;
-        self.out.record(record, abbrev);
     }
 }

@@ -5,13 +5,13 @@ use foldhash::HashMap;
 use super::Scan;
 use crate::base::error::Result;
 use crate::base::limits;
-use crate::bitstream::Block;
+use crate::bitstream::{Block, Record};
 use crate::module::faults::damaged;
 use crate::module::uses::UsesCache;
 use crate::module::{Global, GlobalKind, Marks, Module};
 use crate::schema::codes::{block, constant, types};
 use crate::schema::types::{POINTEE, POINTER_ADDRESS_SPACE};
-use crate::schema::{MaybeId, Space, TypeId, ValueId};
+use crate::schema::{MaybeId, Reference, Role, Space, TypeId, ValueId};
 
 impl Scan<'_> {
     pub(super) fn finish(&mut self) -> Result<()> {
@@ -91,12 +91,25 @@ impl Module<'_> {
         Ok(())
     }
 
+    /// Only a bare declaration is one, so that nothing else dies when it is stripped.
     fn find_debug_intrinsics(&mut self) {
         let found = self.select(|id, global| {
             let signature = self.context.signatures[global.value_type.index()].as_ref();
-            self.name(id).starts_with(b"llvm.dbg.") && signature.is_some_and(|signature| !signature.returns_value)
+            self.name(id).starts_with(b"llvm.dbg.")
+                && signature.is_some_and(|signature| !signature.returns_value)
+                && !global.is_definition
+                && self.keeps_nothing_alive(id)
         });
         self.context.debug_intrinsics = found.iter().map(|id| id.0).collect();
+    }
+
+    fn keeps_nothing_alive(&self, declaration: ValueId) -> bool {
+        let mut keeps_any = false;
+        let walked =
+            self.references(declaration.into(), &mut Record::default(), |Reference { space, role, .. }| {
+                keeps_any |= matches!(space, Space::Value | Space::Comdat) || role == Role::Pinned;
+            });
+        walked.is_ok() && !keeps_any
     }
 
     /// An alias is in the comdat of the object behind it.
