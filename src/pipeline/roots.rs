@@ -13,7 +13,7 @@ use crate::dxil::validity::{self, ExtraRoot};
 use crate::dxil::{Dxil, flag_sources, metadata, unused_resources};
 use crate::live::lists::FewerConstructors;
 use crate::live::{Fate, Graph, Hiding, Liveness, Reason, Root, Selection, codegen, targets_shaders};
-use crate::module::{Linkage, Module};
+use crate::module::{Global, Linkage, Module};
 use crate::schema::ValueId;
 
 struct Policy {
@@ -51,7 +51,7 @@ pub(super) fn decide<'i>(
 
 fn of_dxil(dxil: &Dxil, graph: &Graph, selection: &Selection) -> Result<Policy> {
     let module = graph.module;
-    let mut selected = [selection.exports.as_slice(), &selection.kept, &lists(module)].concat();
+    let mut selected = [selection.exports.as_slice(), &selection.kept, &lists(module, &Hiding::default())].concat();
     // DXC never writes an empty list of constructors.
     if let Some(emptied) = graph.constructors.as_ref().filter(|fewer| fewer.entries.is_empty()) {
         selected.retain(|root| root.item() != emptied.list.into());
@@ -85,7 +85,8 @@ fn of_front_end(module: &Module, entries: &[ValueId], selection: &Selection) -> 
         // Without its entries this is no shader any more, and a second run would internalize what is left.
         hiding = hiding.and(Hiding::all_but(module, &selected)?);
     }
-    Ok(Policy { roots: [selection.exports.as_slice(), &selection.kept, &lists(module)].concat(), hiding })
+    let lists = lists(module, &hiding);
+    Ok(Policy { roots: [selection.exports.as_slice(), &selection.kept, &lists].concat(), hiding })
 }
 
 /// GlobalDCE's roots, after internalizing if the module is narrowed. What the two lists name stays visible.
@@ -112,8 +113,10 @@ fn of_linker(graph: &Graph, selection: &Selection, by_codegen: Vec<Root>, by_met
     Ok(Policy { roots, hiding })
 }
 
-fn lists(module: &Module) -> Vec<Root> {
-    Root::all(module.select(|_, global| global.linkage == Linkage::Appending && global.is_definition), Reason::List)
+fn lists(module: &Module, hiding: &Hiding) -> Vec<Root> {
+    let is_list =
+        |id: ValueId, global: &Global| hiding.linkage(module, id) == Linkage::Appending && global.is_definition;
+    Root::all(module.select(is_list), Reason::List)
 }
 
 fn metadata_roots(module: &Module, except: &[&str]) -> Result<Vec<Root>> {
