@@ -29,7 +29,16 @@ pub(super) fn strip(draft: &mut Draft, fate: &Fate, dxil: Option<&Dxil>) -> Resu
         if name.starts_with(b"dx.op.") {
             // An operation has one struct for its overload, whose name ends its own.
             let at_end = spelt_in(module, function, &names)?.into_iter().filter(|id| name.ends_with(&names[id]));
-            overloads.extend(at_end.max_by_key(|id| names[id].len()).map(|id| (function, id)));
+            match at_end.max_by_key(|id| names[id].len()) {
+                Some(overload) => overloads.push((function, overload)),
+                // With the placeholder for its name, a struct would pass for the overload.
+                None if name.ends_with(PLACEHOLDER) => {
+                    for id in module.types_within(vec![module.global(function).value_type])? {
+                        names.remove(&id);
+                    }
+                }
+                None => {}
+            }
         } else if name.starts_with(b"llvm.") || name.starts_with(b"dx.") {
             // LLVM checks an intrinsic's name against its types.
             for id in spelt_in(module, function, &names)? {
