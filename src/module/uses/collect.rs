@@ -13,6 +13,7 @@ pub(super) struct Collector {
     /// is full in the spaces where those are the body's own.
     seen: PerSpace<Vec<Roles>>,
     references: Vec<Reference>,
+    has_names: bool,
     has_use_lists: bool,
     has_debug_nodes: bool,
     local: LocalReferences,
@@ -48,6 +49,7 @@ impl Collector {
         Self {
             seen,
             references: Vec::new(),
+            has_names: false,
             has_use_lists: false,
             has_debug_nodes: false,
             local: LocalReferences::default(),
@@ -137,8 +139,9 @@ impl Collector {
         self.spaces = Stop::ALWAYS;
         self.end_entry();
         let stops = self.stops[..if self.stop_count < self.most_stops { self.stop_count } else { 0 }].into();
-        let [has_use_lists, has_debug_nodes] = [&mut self.has_use_lists, &mut self.has_debug_nodes].map(std::mem::take);
-        Uses { references, stops, has_use_lists, has_debug_nodes, failure: None }
+        let [has_names, has_use_lists, has_debug_nodes] =
+            [&mut self.has_names, &mut self.has_use_lists, &mut self.has_debug_nodes].map(std::mem::take);
+        Uses { references, stops, has_names, has_use_lists, has_debug_nodes, failure: None }
     }
 }
 
@@ -180,6 +183,7 @@ impl BodyVisitor for Collector {
     fn enter(&mut self, block: Block) -> bool {
         self.spaces = Stop::ALWAYS;
         self.local.is_being_read = block.id == block::METADATA;
+        self.has_names |= block.id == block::VALUE_NAMES;
         // A body names only its own values.
         block.id != block::VALUE_NAMES
     }

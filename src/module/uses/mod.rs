@@ -22,6 +22,7 @@ pub(crate) struct Uses {
     pub references: Box<[Reference]>,
     /// Whether the body has debug info among its own metadata.
     pub has_debug_nodes: bool,
+    pub(super) has_names: bool,
     pub(super) has_use_lists: bool,
     /// Empty if there would be too many to be worth keeping.
     pub(super) stops: Box<[Stop]>,

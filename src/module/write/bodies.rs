@@ -44,7 +44,8 @@ impl<'p, S: Sink> BodyWriter<'p, S> {
         if let Some(out) = self.out.verbatim() {
             let uses = draft.uses(function);
             let changed_spaces = changed_spaces(self.plan, &uses);
-            if changed_spaces == 0 && !draft.omits.local_names && !uses.has_use_lists {
+            let loses_block = (draft.omits.local_names && uses.has_names) || uses.has_use_lists;
+            if changed_spaces == 0 && !loses_block {
                 out.copy(body.bytes, body.block);
                 return Ok(());
             }
